@@ -9,6 +9,7 @@ import (
 	"rohrpost/internal/config"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -228,11 +229,8 @@ func (e *Engine) AwaitBatch(ctx context.Context, id string, wait time.Duration) 
 			return b, err
 		}
 		// A large batch on a busy server is not read again at every change.
-		sleep(ctx, min(4*time.Since(looked), time.Until(deadline)))
-		select {
-		case <-changed:
-		case <-time.After(min(otherInstances, time.Until(deadline))):
-		case <-ctx.Done():
+		pause.For(ctx, min(4*time.Since(looked), time.Until(deadline)))
+		if !pause.Unless(ctx, changed, min(otherInstances, time.Until(deadline))) {
 			return b, nil
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"rohrpost/internal/blob"
 	"rohrpost/internal/config"
 	"rohrpost/internal/doc"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -117,27 +118,18 @@ func (e *Engine) discard(ctx context.Context, blobs []string) {
 // patiently repeats a write while the database is away or its disk is full. It
 // tries once even if ctx has ended, so that finished work is not thrown away.
 func (e *Engine) patiently(ctx context.Context, write func(context.Context) error) error {
-	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+	const firstWait = 20 * time.Millisecond
+	for wait := firstWait; ; wait = min(2*wait, time.Second) {
 		err := write(context.WithoutCancel(ctx))
 		if err == nil || errors.Is(err, store.ErrStale) {
 			return err
 		}
-		if pause == 20*time.Millisecond {
+		if wait == firstWait {
 			e.log.ErrorContext(ctx, "the database takes no writes; work pauses until it does", "error", err)
 		}
-		if !sleep(ctx, pause) {
+		if !pause.For(ctx, wait) {
 			return err
 		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

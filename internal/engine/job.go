@@ -13,6 +13,7 @@ import (
 	"rohrpost/internal/config"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -192,7 +193,7 @@ func (g *group) end(ctx context.Context, f *flow, err error, blobs []string) {
 	if err != nil {
 		if !errors.Is(err, store.ErrStale) && g.stopping.Err() == nil {
 			g.log.ErrorContext(ctx, "a document goes back in the queue", "document", f.ID, "error", err)
-			sleep(g.stopping, time.Second)
+			pause.For(g.stopping, time.Second)
 		}
 		g.giveUp(ctx, f.Record)
 		return

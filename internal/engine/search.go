@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -20,7 +21,7 @@ const indexEvery = 2 * time.Second
 // Attend does the upkeep that only a server needs, until ctx ends. It follows the
 // history, so that no search has much to catch up on, and lets uploads expire.
 func (w *Worker) Attend(ctx context.Context) {
-	for ok := true; ok; ok = sleep(ctx, indexEvery) {
+	for ok := true; ok; ok = pause.For(ctx, indexEvery) {
 		w.complain(ctx, "index", w.store.Index(ctx))
 		w.complain(ctx, "expire uploads", w.ExpireUploads(ctx, time.Now()))
 	}

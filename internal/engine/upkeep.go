@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"time"
+
+	"rohrpost/internal/pause"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 // pulse keeps our heartbeat and listens for the others'.
 func (w *Worker) pulse(ctx context.Context) {
 	heard, last := time.Now(), time.Now()
-	for sleep(ctx, heartbeat) {
+	for pause.For(ctx, heartbeat) {
 		beat, cancel := context.WithTimeout(ctx, deadAfter)
 		err := w.store.Heartbeat(beat, w.id, w.Report())
 		cancel()
@@ -67,7 +69,7 @@ func (w *Worker) retireSilent(ctx context.Context, silence time.Duration) error 
 // wakeDeferred queues deferred documents on time.
 func (w *Worker) wakeDeferred(ctx context.Context) {
 	const longest, shortest = 250 * time.Millisecond, 10 * time.Millisecond
-	for wait := time.Duration(0); sleep(ctx, wait); {
+	for wait := time.Duration(0); pause.For(ctx, wait); {
 		due, err := w.store.NextDue(ctx, w.served())
 		switch wait = longest; {
 		case err != nil || due.IsZero():
@@ -83,7 +85,7 @@ func (w *Worker) wakeDeferred(ctx context.Context) {
 
 func (w *Worker) keepHouse(ctx context.Context) {
 	var swept, trimmed time.Time
-	for ok := true; ok; ok = sleep(ctx, tidyEvery) {
+	for ok := true; ok; ok = pause.For(ctx, tidyEvery) {
 		w.complain(ctx, "tidy up", w.Tidy(ctx))
 		w.complain(ctx, "look for lost jobs", w.findLostJobs(ctx))
 		if time.Since(trimmed) > trimEvery {

@@ -12,6 +12,7 @@ import (
 
 	"rohrpost/internal/component"
 	"rohrpost/internal/config"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -74,7 +75,7 @@ func (e *Engine) Start(ctx context.Context, scenarios ...string) (*Worker, error
 	w.background.Go(func() { w.wakeDeferred(w.stopping) })
 	w.background.Go(func() { w.keepHouse(w.stopping) })
 	w.background.Go(func() {
-		for sleep(w.stopping, tidyEvery) {
+		for pause.For(w.stopping, tidyEvery) {
 			w.complain(w.stopping, "send alerts", w.Alert(w.stopping))
 		}
 	})
@@ -180,7 +181,7 @@ func (w *Worker) Watch(ctx context.Context) {
 		var wg sync.WaitGroup
 		wg.Go(func() {
 			_ = w.eachSource(func(source component.Source, b inbox) error {
-				for ok := true; ok; ok = sleep(watching, shortestPause) {
+				for ok := true; ok; ok = pause.For(watching, shortestPause) {
 					if err := source.Watch(watching, b); watching.Err() == nil {
 						b.Report(errors.Join(errors.New("the source has stopped"), err))
 					}
@@ -234,7 +235,7 @@ func (w *Worker) Drain(ctx context.Context) error {
 		if err != nil || idle && !busy && w.active.Load() == 0 {
 			return err
 		}
-		if !sleep(ctx, 5*time.Millisecond) {
+		if !pause.For(ctx, 5*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

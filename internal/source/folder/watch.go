@@ -8,6 +8,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"rohrpost/internal/component"
+	"rohrpost/internal/pause"
 )
 
 const (
@@ -55,7 +56,7 @@ func (s *source) Collect(ctx context.Context, inbox component.Inbox) error {
 			inbox.Report(l.err())
 			return l.err()
 		}
-		if !sleep(ctx, max(time.Until(l.next), l.rest()), nil) {
+		if !pause.For(ctx, max(time.Until(l.next), l.rest())) {
 			return ctx.Err()
 		}
 	}
@@ -80,13 +81,13 @@ func (s *source) Watch(ctx context.Context, inbox component.Inbox) error {
 			return nil
 		}
 		inbox.Report(l.err())
-		pause, wake := s.Poll, stirred
+		wait, wake := s.Poll, stirred
 		if l.halted {
 			wake = nil
 		} else if !l.next.IsZero() {
-			pause = min(pause, time.Until(l.next))
+			wait = min(wait, time.Until(l.next))
 		}
-		if !sleep(ctx, l.rest(), nil) || !sleep(ctx, pause-l.rest(), wake) {
+		if !pause.For(ctx, l.rest()) || !pause.Unless(ctx, wake, wait-l.rest()) {
 			return nil
 		}
 	}
@@ -113,14 +114,4 @@ func (s *source) relay(watcher *fsnotify.Watcher, stirred chan<- struct{}) {
 		default:
 		}
 	}
-}
-
-// sleep reports whether ctx is still alive afterwards.
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
-	select {
-	case <-ctx.Done():
-	case <-wake:
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

@@ -48,7 +48,7 @@ type Policy struct {
 // The subject tells the test from others in the scenario.
 func New(c Otherwise, env component.Env, table, subject string) (*Policy, error) {
 	p := &Policy{Otherwise: c, table: table, note: "consequence." + subject}
-	compiler := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale).ForRows(table)
+	compiler := macro.For(env).ForRows(table)
 	var faults spec.Faults
 	var err error
 	if p.english, err = compiler.Template(c.Message.EN); err != nil {

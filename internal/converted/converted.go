@@ -18,7 +18,7 @@ type Naming struct {
 
 // Macros returns the compiler for a converter's templates.
 func Macros(env component.Env) *macro.Compiler {
-	return macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale)
+	return macro.For(env)
 }
 
 // Namer names the files of one converter.

@@ -71,7 +71,7 @@ func newTemplate(config Config, env component.Env) (*Format, error) {
 	escape := cmp.Or(config.Escape, kind.escape, "line")
 	f := templateFormat{escape: escapes[escape], encoding: config.Encoding}
 
-	compiler := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale)
+	compiler := macro.For(env)
 	add := func(c *macro.Compiler, table, source string, at ...string) {
 		if escape == "csv" && strings.Contains(source, `"{{`) {
 			faults.Add(errors.New("leave out the quotes around {{ }}: a value gets them where it needs them"), at...)

@@ -15,6 +15,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
+	"rohrpost/internal/component"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
 	"rohrpost/internal/i18n"
@@ -37,6 +38,9 @@ type Compiler struct {
 func New(catalogs doc.Catalogs, counters Counters) *Compiler {
 	return &Compiler{catalogs: catalogs, counters: counters}
 }
+
+// For returns the compiler for a component's expressions and templates.
+func For(env component.Env) *Compiler { return New(env.Catalogs, env.Memory).WithLocale(env.Locale) }
 
 // WithLocale returns a compiler whose functions read what people wrote in a
 // locale such as "de". Without one they refuse what is ambiguous.

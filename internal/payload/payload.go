@@ -56,7 +56,7 @@ func New(config Config, env component.Env) (*Packer, error) {
 
 // Compiler returns the compiler for a target's templates.
 func Compiler(env component.Env) *macro.Compiler {
-	return macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale)
+	return macro.For(env)
 }
 
 // Payload is what one document sends to one target.

@@ -70,7 +70,7 @@ func Compile(name, source string, grants Grants, env component.Env) (*Script, er
 	} else if err != nil {
 		return nil, err
 	}
-	return &Script{name, program, grants, env, macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale)}, nil
+	return &Script{name, program, grants, env, macro.For(env)}, nil
 }
 
 // ending is how a run ends. As an interrupt's value it cannot be caught.

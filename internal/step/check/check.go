@@ -41,7 +41,7 @@ func build(c config, env component.Env) (component.Step, error) {
 		return nil, spec.At(err, "rows")
 	}
 	var faults spec.Faults
-	that, err := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale).ForRows(c.Rows).Condition(c.That)
+	that, err := macro.For(env).ForRows(c.Rows).Condition(c.That)
 	if that == nil && err == nil {
 		err = errors.New("the condition is empty")
 	}

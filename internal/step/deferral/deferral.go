@@ -44,7 +44,7 @@ func build(c config, env component.Env) (component.Step, error) {
 	if c.Until == "" {
 		return step{wait: c.For}, nil
 	}
-	until, err := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale).Expr(c.Until)
+	until, err := macro.For(env).Expr(c.Until)
 	if err == nil && until.Kind()&(macro.Time|macro.Text) == 0 {
 		err = fmt.Errorf("%s gives %s, not a date", until, until.Kind())
 	}

@@ -52,7 +52,7 @@ func build(c config, env component.Env) (component.Step, error) {
 	if c.Drop == nil && c.Rename == nil && c.Add == nil {
 		return nil, errors.New(`give at least one of "drop", "rename" and "add"`)
 	}
-	compiler := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale)
+	compiler := macro.For(env)
 	var faults spec.Faults
 	for i := range c.Rename {
 		var err error

@@ -69,7 +69,7 @@ func build(c config, env component.Env) (component.Step, error) {
 		return nil, spec.At(err, "rows")
 	}
 	s := &step{table: c.Rows, set: c.Set, compact: c.Compact}
-	compiler := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale).ForRows(c.Rows)
+	compiler := macro.For(env).ForRows(c.Rows)
 	var faults spec.Faults
 	var err error
 	wanted := c.Match.Keys()

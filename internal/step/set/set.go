@@ -27,7 +27,7 @@ type assignment struct {
 type step []assignment
 
 func build(config spec.Map[string], env component.Env) (component.Step, error) {
-	compiler := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale)
+	compiler := macro.For(env)
 	var s step
 	var faults spec.Faults
 	for key, source := range config.All() {

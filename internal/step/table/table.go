@@ -59,7 +59,7 @@ func build(c config, env component.Env) (component.Step, error) {
 		return nil, errors.New(`give at least one of "add", "filter", "group" and "sum"`)
 	}
 	s := &step{table: c.Name, group: c.Group, add: make([][]assignment, len(c.Add))}
-	compiler := macro.New(env.Catalogs, env.Memory).WithLocale(env.Locale).ForRows(c.Name)
+	compiler := macro.For(env).ForRows(c.Name)
 	var faults spec.Faults
 	var err error
 	for i, row := range c.Add {

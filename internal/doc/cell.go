@@ -1,24 +1,20 @@
 package doc
 
-import (
-	"encoding/json"
-
-	"rohrpost/internal/i18n"
-)
+import "rohrpost/internal/i18n"
 
 // Cell is the value of a header field or of a row's column, with its evidence.
 type Cell struct {
-	Value Value `json:"-"`
+	Value Value `json:"value,omitzero"`
 	// Reason says where the value came from and why it is trusted or doubted.
 	Reason i18n.Message `json:"reason,omitzero"`
 	// Place is where the value stands on a page, if it was read off one.
 	Place Place `json:"place,omitzero"`
 	// Confidence is between 0 and 1 for a value read off a page, else 0.
-	Confidence float32 `json:"confidence,omitempty"`
+	Confidence float32 `json:"confidence,omitzero"`
 	// Doubtful asks for a person to look, if the scenario has a verify step.
-	Doubtful bool `json:"doubtful,omitempty"`
+	Doubtful bool `json:"doubtful,omitzero"`
 	// Confirmed is set once a person has entered or approved the value.
-	Confirmed bool `json:"confirmed,omitempty"`
+	Confirmed bool `json:"confirmed,omitzero"`
 	// Others are the next best readings, best first.
 	Others []Cell `json:"others,omitempty"`
 }
@@ -37,29 +33,4 @@ var readFrom = i18n.Define("read_from", "{source}", "{source}")
 // From is a cell for a value that was taken from source, such as "order.json $.sum".
 func From(v Value, source string) Cell {
 	return Cell{Value: v, Reason: readFrom.With("source", source)}
-}
-
-type (
-	evidence   Cell
-	storedCell struct {
-		evidence
-
-		Encoded string `json:"value,omitempty"`
-	}
-)
-
-// MarshalJSON writes the stored form, in which the value keeps its type.
-func (c Cell) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedCell{evidence(c), c.Value.Encode()})
-}
-
-// UnmarshalJSON reads the stored form.
-func (c *Cell) UnmarshalJSON(data []byte) (err error) {
-	var stored storedCell
-	if err = json.Unmarshal(data, &stored); err != nil {
-		return err
-	}
-	*c = Cell(stored.evidence)
-	c.Value, err = DecodeValue(stored.Encoded)
-	return err
 }

@@ -1,12 +1,12 @@
 package doc_test
 
 import (
-	"encoding/json"
+	"fmt"
 	"slices"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
-	"github.com/shopspring/decimal"
 	"pgregory.net/rapid"
 
 	"rohrpost/internal/doc"
@@ -37,27 +37,6 @@ func TestParseNeverGuesses(t *testing.T) {
 	}
 }
 
-func TestACellIsStoredWithItsTypeAndPlaces(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.OneOf(
-			rapid.Map(rapid.String(), doc.TextValue),
-			rapid.Map(rapid.Int64(), doc.IntegerValue),
-			rapid.Map(rapid.Bool(), doc.BoolValue),
-			rapid.Custom(func(t *rapid.T) doc.Value {
-				return doc.DecimalValue(decimal.New(rapid.Int64().Draw(t, "digits"), rapid.Int32Range(-9, 3).Draw(t, "exponent")))
-			}),
-		).Draw(t, "value")
-		stored, err := json.Marshal(doc.Cell{Value: value, Doubtful: true, Others: []doc.Cell{{Value: value}}})
-		var back doc.Cell
-		if err == nil {
-			err = json.Unmarshal(stored, &back)
-		}
-		if err != nil || back.Value != value || !back.Doubtful || back.Others[0].Value != value {
-			t.Fatalf("%s came back as %+v: %v", stored, back, err)
-		}
-	})
-}
-
 func order() *doc.Document {
 	d := &doc.Document{}
 	d.UseCatalog(&doc.Catalog{
@@ -68,6 +47,46 @@ func order() *doc.Document {
 }
 
 func text(s string) doc.Cell { return doc.Cell{Value: doc.TextValue(s)} }
+
+func TestNoEditOfACloneReachesItsOriginal(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		edit := func(d *doc.Document) {
+			ref := rapid.SampledFrom([]doc.Ref{{Field: "total"}, {Table: "lines", Row: 1, Field: "quantity"}, {Table: "lines", Row: 2, Field: "quantity"}}).Draw(t, "ref")
+			cell := text(rapid.SampledFrom([]string{"", "1", "2", "many"}).Draw(t, "text"))
+			rapid.SampledFrom([]func(){
+				func() { d.SetAt(ref, cell) },
+				func() { d.Confirm(ref) },
+				func() { d.Unreadable(ref, i18n.Verbatim("smudged")) },
+				func() { d.AddRow("lines", doc.Row{"quantity": cell}) },
+			}).Draw(t, "edit")()
+		}
+		d := order()
+		for range 6 {
+			edit(d)
+		}
+		before, clone := fmt.Sprint(*d), d.Clone()
+		for range 6 {
+			edit(clone)
+		}
+		if after := fmt.Sprint(*d); after != before {
+			t.Fatalf("%s became %s", before, after)
+		}
+	})
+}
+
+func TestAViewKeepsItsOrderAndTypesThroughJSON(t *testing.T) {
+	const written = `{"input":"a","scenario":"s","catalog":"c","state":"done","fields":{"z":"1.50","a":null,"n":7,"b":true},` +
+		`"tables":{"t":[{"y":"\"","x":1}],"none":[]},"doubtful":[],"findings":[],"files":[]}`
+	var v doc.View
+	if err := json.Unmarshal([]byte(written), &v); err != nil {
+		t.Fatal(err)
+	}
+	ours, _ := v.JSON()
+	standard, _ := json.Marshal(v)
+	if string(ours) != written || string(standard) != written {
+		t.Errorf("got\n%s\n%s", ours, standard)
+	}
+}
 
 func TestAValueThatDoesNotFitIsAFindingUntilItIsReplaced(t *testing.T) {
 	d := order()

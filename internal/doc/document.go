@@ -27,6 +27,7 @@ type Document struct {
 	Pages []Page `json:"-"`
 
 	// Fields and Tables are read freely, and written through Set and AddRow.
+	// Clones share the rows of a table, so a write replaces the row.
 	Fields   Row                `json:"fields,omitempty"`
 	Tables   map[string][]Row   `json:"tables,omitempty"`
 	Findings []Finding          `json:"findings,omitempty"`
@@ -58,13 +59,14 @@ func (d *Document) AddRow(table string, row Row) int {
 	if d.Tables == nil {
 		d.Tables = map[string][]Row{}
 	}
-	d.Tables[table] = append(d.Tables[table], make(Row, len(row)))
+	added := make(Row, len(row))
+	d.Tables[table] = append(d.Tables[table], added)
 	number := len(d.Tables[table])
 	for _, column := range columns {
 		if c, given := row[column.Name]; given {
-			d.put(Ref{table, number, column.Name}, column, c)
+			d.put(added, Ref{table, number, column.Name}, column, c)
 		} else if column.Default != "" {
-			d.put(Ref{table, number, column.Name}, column, column.preset())
+			d.put(added, Ref{table, number, column.Name}, column, column.preset())
 		}
 	}
 	return number
@@ -99,22 +101,22 @@ func (d *Document) At(ref Ref) Cell { return d.row(ref)[ref.Field] }
 
 // SetAt is [Document.Set] for a header field or a cell of an existing row.
 func (d *Document) SetAt(ref Ref, c Cell) {
-	field := d.Declared(ref)
-	if field == nil || ref.Table != "" && d.row(ref) == nil {
+	field := d.writable(ref)
+	if field == nil {
 		return
 	}
 	if !d.At(ref).Value.IsZero() || d.At(ref).Doubtful {
 		d.Findings = slices.DeleteFunc(d.Findings, func(f Finding) bool { return f.Ref == ref && f.Code == codeUnreadable })
 	}
-	d.put(ref, field, c)
+	d.put(d.ownRow(ref), ref, field, c)
 }
 
 // Confirm marks a cell as approved by a person.
 func (d *Document) Confirm(ref Ref) {
-	if row := d.row(ref); row != nil {
-		c := row[ref.Field]
+	if d.row(ref) != nil {
+		c := d.At(ref)
 		c.Confirmed = true
-		row[ref.Field] = c
+		d.ownRow(ref)[ref.Field] = c
 	}
 }
 
@@ -124,6 +126,14 @@ func (d *Document) Declared(ref Ref) *Field {
 		return d.Catalog.Field(ref.Field)
 	}
 	return d.Catalog.Columns(ref.Table).Get(ref.Field)
+}
+
+// writable is [Document.Declared], but nil for a row that is not there.
+func (d *Document) writable(ref Ref) *Field {
+	if ref.Table != "" && d.row(ref) == nil {
+		return nil
+	}
+	return d.Declared(ref)
 }
 
 func (d *Document) row(ref Ref) Row {
@@ -136,17 +146,25 @@ func (d *Document) row(ref Ref) Row {
 	return nil
 }
 
-func (d *Document) put(ref Ref, field *Field, c Cell) {
-	if d.Fields == nil {
+// ownRow returns an existing row, or the header, for writing.
+func (d *Document) ownRow(ref Ref) Row {
+	if ref.Table != "" {
+		rows := d.Tables[ref.Table]
+		rows[ref.Row-1] = maps.Clone(rows[ref.Row-1])
+	} else if d.Fields == nil {
 		d.Fields = Row{}
 	}
+	return d.row(ref)
+}
+
+func (d *Document) put(row Row, ref Ref, field *Field, c Cell) {
 	converted, err := c.Value.As(field.Type)
 	if err != nil {
-		d.Unreadable(ref, notOfType.With("text", c.Value.String(), "type", string(field.Type)))
+		d.leaveEmpty(row, ref, notOfType.With("text", c.Value.String(), "type", string(field.Type)))
 		return
 	}
 	c.Value = converted
-	d.row(ref)[ref.Field] = c
+	row[ref.Field] = c
 }
 
 var (
@@ -159,10 +177,14 @@ const codeUnreadable = "unreadable_value"
 // Unreadable leaves a cell empty and doubtful, with an error finding. The
 // message should quote the text that could not be read.
 func (d *Document) Unreadable(ref Ref, why i18n.Message) {
-	if field := d.Declared(ref); field != nil && (ref.Table == "" || d.row(ref) != nil) {
-		d.put(ref, field, Cell{Reason: why, Doubtful: true})
-		d.Findings = append(d.Findings, Finding{Code: codeUnreadable, Level: Error, Ref: ref, Message: why})
+	if d.writable(ref) != nil {
+		d.leaveEmpty(d.ownRow(ref), ref, why)
 	}
+}
+
+func (d *Document) leaveEmpty(row Row, ref Ref, why i18n.Message) {
+	row[ref.Field] = Cell{Reason: why, Doubtful: true}
+	d.Findings = append(d.Findings, Finding{Code: codeUnreadable, Level: Error, Ref: ref, Message: why})
 }
 
 func (f *Field) preset() Cell { return Cell{Value: TextValue(f.Default), Reason: byDefault.With()} }
@@ -195,11 +217,7 @@ func (d *Document) Clone() *Document {
 	c := *d
 	c.Fields, c.Tables = maps.Clone(d.Fields), maps.Clone(d.Tables)
 	for name, rows := range c.Tables {
-		copied := make([]Row, len(rows))
-		for i, row := range rows {
-			copied[i] = maps.Clone(row)
-		}
-		c.Tables[name] = copied
+		c.Tables[name] = slices.Clone(rows)
 	}
 	c.Findings, c.Files = slices.Clone(d.Findings), slices.Clone(d.Files)
 	c.Receipts, c.Notes = maps.Clone(d.Receipts), maps.Clone(d.Notes)

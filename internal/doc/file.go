@@ -6,12 +6,8 @@ import (
 	"io"
 	"os"
 	"path"
-	"slices"
-	"sort"
 	"strings"
 	"syscall"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // Role is how a file came to be among a document's files.
@@ -40,11 +36,11 @@ type File struct {
 
 	Name   string `json:"name"` // unique in its document, whatever the letter case, and never a path
 	Role   Role   `json:"role"`
-	Parent string `json:"parent,omitempty"` // the file that it was taken from or made of
+	Parent string `json:"parent,omitzero"` // the file that it was taken from or made of
 	// Spent is set on a file that later readers, steps and converters pass over,
 	// because other files of the document stand in for it: a container that was
 	// unpacked, or a stack that was split.
-	Spent bool `json:"spent,omitempty"`
+	Spent bool `json:"spent,omitzero"`
 }
 
 // Stem is the name without its extension.
@@ -53,7 +49,7 @@ func (f File) Stem() string { return strings.TrimSuffix(f.Name, path.Ext(f.Name)
 // Content is stored bytes. Any number of files and documents may share it.
 type Content struct {
 	Blob   string `json:"blob"`
-	Offset int64  `json:"offset,omitempty"`
+	Offset int64  `json:"offset,omitzero"`
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256"`
 	Media  string `json:"media"` // the media type, by content; see package media
@@ -108,50 +104,6 @@ func (d *Document) ReadFile(ctx context.Context, f File) ([]byte, error) {
 	data := make([]byte, f.Size)
 	_, err = io.ReadFull(r, data)
 	return data, err
-}
-
-// AddFile stores what write produces and adds it to the document as f, of which
-// it takes the name, the role and the parent. It returns the file as added.
-func (d *Document) AddFile(ctx context.Context, f File, write func(io.Writer) error) (File, error) {
-	var err error
-	if f.Content, err = d.Storage.Put(ctx, f.Name, write); err != nil {
-		return File{}, err
-	}
-	return d.Attach(f), nil
-}
-
-// Attach adds a file whose content is stored already. Its name is cut down to
-// its last path element, and numbered if it is taken.
-func (d *Document) Attach(f File) File {
-	name := path.Base(strings.ReplaceAll(norm.NFC.String(strings.ToValidUTF8(f.Name, "_")), `\`, "/"))
-	if strings.Trim(name, "./ ") == "" {
-		name = "file"
-	}
-	if f.Name = name; d.File(name) != nil {
-		f.Name = d.numbered(f.Stem(), path.Ext(name))
-	}
-	d.Files = append(d.Files, f)
-	return f
-}
-
-// numbered returns a free name. Names that are taken mostly form a run from 2, so
-// it halves its way to the end of that rather than count through thousands.
-func (d *Document) numbered(stem, ext string) string {
-	name := func(i int) string { return fmt.Sprintf("%s-%d%s", stem, i+2, ext) }
-	i := sort.Search(len(d.Files), func(i int) bool { return d.File(name(i)) == nil })
-	for d.File(name(i)) != nil {
-		i++
-	}
-	return name(i)
-}
-
-// File returns the file with that name, in any letter case, or nil. The pointer
-// holds until the list of files next changes.
-func (d *Document) File(name string) *File {
-	if i := slices.IndexFunc(d.Files, func(f File) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
-		return &d.Files[i]
-	}
-	return nil
 }
 
 // Bytes writes data, for [Document.AddFile].

@@ -1,9 +1,62 @@
 package doc
 
 import (
+	"context"
+	"fmt"
+	"io"
+	"path"
 	"slices"
+	"sort"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
+
+// AddFile stores what write produces and adds it to the document as f, of which
+// it takes the name, the role and the parent. It returns the file as added.
+func (d *Document) AddFile(ctx context.Context, f File, write func(io.Writer) error) (File, error) {
+	var err error
+	if f.Content, err = d.Storage.Put(ctx, f.Name, write); err != nil {
+		return File{}, err
+	}
+	return d.Attach(f), nil
+}
+
+// Attach adds a file whose content is stored already. Its name is cut down to
+// its last path element, and numbered if it is taken.
+func (d *Document) Attach(f File) File {
+	name := path.Base(strings.ReplaceAll(norm.NFC.String(strings.ToValidUTF8(f.Name, "_")), `\`, "/"))
+	if strings.Trim(name, "./ ") == "" {
+		name = "file"
+	}
+	if f.Name = name; d.File(name) != nil {
+		f.Name = d.numbered(f.Stem(), path.Ext(name))
+	}
+	d.Files = append(d.Files, f)
+	return f
+}
+
+// numbered returns a free name. Names that are taken mostly form a run from 2, so
+// it halves its way to the end of that rather than count through thousands.
+func (d *Document) numbered(stem, ext string) string {
+	name := func(i int) string { return fmt.Sprintf("%s-%d%s", stem, i+2, ext) }
+	i := sort.Search(len(d.Files), func(i int) bool { return d.File(name(i)) == nil })
+	for d.File(name(i)) != nil {
+		i++
+	}
+	return name(i)
+}
+
+// File returns the file with that name, in any letter case, or nil. The pointer
+// holds until the list of files next changes.
+func (d *Document) File(name string) *File {
+	for i := range d.Files {
+		if strings.EqualFold(d.Files[i].Name, name) {
+			return &d.Files[i]
+		}
+	}
+	return nil
+}
 
 // RenameFile gives a file another name, which is cleaned and numbered as by
 // [Document.Attach]. Its pages and the files made of it follow.

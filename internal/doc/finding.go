@@ -23,9 +23,9 @@ const (
 // Ref names a header field, a table, or a cell of a table. The zero Ref is the
 // document as a whole.
 type Ref struct {
-	Table string `json:"table,omitempty"`
-	Row   int    `json:"row,omitempty"` // counted from 1
-	Field string `json:"field,omitempty"`
+	Table string `json:"table,omitzero"`
+	Row   int    `json:"row,omitzero"` // counted from 1
+	Field string `json:"field,omitzero"`
 }
 
 // String spells the reference as iban, lines, lines[2] or lines[2].quantity.
@@ -60,11 +60,11 @@ type Finding struct {
 	Message i18n.Message `json:"message"`
 	// Guarded findings, such as an unknown IBAN, are only passed by an override
 	// of their own, never by approving the document as a whole.
-	Guarded bool `json:"guarded,omitempty"`
+	Guarded bool `json:"guarded,omitzero"`
 	// Twin is the id of another document that the finding is about.
-	Twin string `json:"twin,omitempty"`
+	Twin string `json:"twin,omitzero"`
 	// By is the reader or step that raised it. The engine fills it in.
-	By string `json:"by,omitempty"`
+	By string `json:"by,omitzero"`
 	// Override is set once a person has accepted the document in spite of it.
 	Override Override `json:"override,omitzero"`
 }
@@ -72,7 +72,7 @@ type Finding struct {
 // Override records who passed a finding, and why.
 type Override struct {
 	By     string `json:"by"`
-	Reason string `json:"reason,omitempty"`
+	Reason string `json:"reason,omitzero"`
 }
 
 // Blocks reports whether the finding is an error that nobody has passed.

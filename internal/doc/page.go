@@ -11,11 +11,11 @@ type Page struct {
 	Height float32 `json:"height"`
 	// Turn is the clockwise quarter turns that make the page, as a viewer shows
 	// it, stand upright.
-	Turn int `json:"turn,omitempty"`
+	Turn int `json:"turn,omitzero"`
 	// Skew is the slope of the text lines: their rise in y for each unit of x.
-	Skew float32 `json:"skew,omitempty"`
+	Skew float32 `json:"skew,omitzero"`
 	// Recognized is false where the text is the file's own.
-	Recognized bool      `json:"recognized,omitempty"`
+	Recognized bool      `json:"recognized,omitzero"`
 	Lines      []Line    `json:"lines,omitempty"` // in reading order
 	Barcodes   []Barcode `json:"barcodes,omitempty"`
 }

@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -164,19 +163,6 @@ func parseISO(text string) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
-}
-
-// MarshalJSON writes the value as users see it: null if empty, integers and
-// bools as such, and all else, decimals too, as a string.
-func (v Value) MarshalJSON() ([]byte, error) {
-	switch v.typ {
-	case "":
-		return []byte("null"), nil
-	case Integer, Bool:
-		return []byte(v.text), nil
-	default:
-		return json.Marshal(v.text)
-	}
 }
 
 // Encode spells the value with its type, for storage.

@@ -1,11 +1,6 @@
 package doc
 
-import (
-	"bytes"
-	"encoding/json"
-
-	"rohrpost/internal/i18n"
-)
+import "rohrpost/internal/i18n"
 
 // View is a document as users see it: in `try --json`, the JSON index and the API.
 type View struct {
@@ -106,21 +101,41 @@ type Member[T any] struct {
 	Value T
 }
 
-// MarshalJSON implements [json.Marshaler].
-func (o Object[T]) MarshalJSON() ([]byte, error) {
-	out := bytes.NewBufferString("{")
-	encoder := json.NewEncoder(out)
-	for i, m := range o {
-		if i > 0 {
-			out.WriteByte(',')
+// Document returns one that has this view again. Its files have no content yet.
+func (v View) Document() *Document {
+	d := &Document{
+		ID: v.ID, Batch: v.Batch, Input: v.Input, Scenario: v.Scenario, State: v.State, Receipts: v.Receipts,
+		Catalog: &Catalog{Name: v.Catalog}, Tables: map[string][]Row{},
+	}
+	d.Fields, d.Catalog.Fields = rowOf(v.Fields)
+	for _, table := range v.Tables {
+		var columns Fields
+		rows := make([]Row, len(table.Value))
+		for i, object := range table.Value {
+			rows[i], columns = rowOf(object)
 		}
-		if err := encoder.Encode(m.Name); err != nil {
-			return nil, err
-		}
-		out.WriteByte(':')
-		if err := encoder.Encode(m.Value); err != nil {
-			return nil, err
+		d.Tables[table.Name], d.Catalog.Tables = rows, append(d.Catalog.Tables, Table{table.Name, columns})
+	}
+	for _, name := range v.Doubtful {
+		ref := ParseRef(name)
+		if cell, exists := d.row(ref)[ref.Field]; exists {
+			cell.Doubtful = true
+			d.row(ref)[ref.Field] = cell
 		}
 	}
-	return append(out.Bytes(), '}'), nil
+	for _, f := range v.Findings {
+		d.Findings = append(d.Findings, Finding{Ref: ParseRef(f.Field), Code: f.Code, Level: f.Level, Message: i18n.Verbatim(f.Message), Twin: f.Twin, Override: f.Override})
+	}
+	for _, f := range v.Files {
+		d.Files = append(d.Files, File{Name: f.Name, Role: f.Role, Content: Content{SHA256: f.SHA256, Size: f.Size, Media: f.Media}})
+	}
+	return d
+}
+
+func rowOf(object Object[Value]) (Row, Fields) {
+	row, fields := make(Row, len(object)), make(Fields, len(object))
+	for i, m := range object {
+		row[m.Name], fields[i] = Cell{Value: m.Value}, &Field{Name: m.Name, Type: m.Value.Type()}
+	}
+	return row, fields
 }

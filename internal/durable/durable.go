@@ -24,3 +24,12 @@ func SyncDir(path string) error {
 	}
 	return nil
 }
+
+// SyncFile makes a file's content durable.
+func SyncFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}

@@ -9,7 +9,6 @@ import (
 	"rohrpost/internal/config"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
-	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -177,61 +176,4 @@ func (e *Engine) sendOn(ctx context.Context, plan *config.Plan, scenario *config
 		}
 	}
 	return e.store.Save(ctx, members...)
-}
-
-// Batch is a batch as a client sees it.
-type Batch struct {
-	ID    string
-	Stage doc.Stage
-	// Reason is that of the first document that failed or was rejected.
-	Reason    i18n.Message
-	Documents []*store.Record
-}
-
-// Batch returns a batch with the documents that arrived in it or joined it.
-func (e *Engine) Batch(ctx context.Context, id string) (Batch, error) {
-	members, err := e.store.Members(ctx, id)
-	if err != nil {
-		return Batch{}, err
-	}
-	e.furnish(e.Plan(), members...)
-	b := Batch{ID: id, Documents: members}
-	var states []doc.State
-	gathering := false
-	for _, r := range members {
-		if b.Reason.IsZero() && (r.State == doc.Failed || r.State == doc.Rejected) {
-			b.Reason = r.Reason
-		}
-		// A member that only waits for the others must not hide what they need.
-		if r.State == doc.Held && r.Reason.Code == awaitsBatch {
-			gathering = true
-		} else {
-			states = append(states, r.State)
-		}
-	}
-	if b.Stage = doc.StageOf(states...); gathering && b.Stage != doc.StageVerification && !slices.Contains(states, doc.Failed) {
-		b.Stage = doc.StageProcessing
-	}
-	return b, nil
-}
-
-// otherInstances is how often a wait looks for what other processes have done.
-const otherInstances = 100 * time.Millisecond
-
-// AwaitBatch is [Engine.Batch], but holds the answer for up to wait while the
-// stage is processing.
-func (e *Engine) AwaitBatch(ctx context.Context, id string, wait time.Duration) (Batch, error) {
-	deadline := time.Now().Add(wait)
-	for {
-		changed, looked := e.store.Changed(), time.Now()
-		b, err := e.Batch(ctx, id)
-		if err != nil || b.Stage != doc.StageProcessing || !looked.Before(deadline) {
-			return b, err
-		}
-		// A large batch on a busy server is not read again at every change.
-		pause.For(ctx, min(4*time.Since(looked), time.Until(deadline)))
-		if !pause.Unless(ctx, changed, min(otherInstances, time.Until(deadline))) {
-			return b, nil
-		}
-	}
 }

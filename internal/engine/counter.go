@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"rohrpost/internal/config"
@@ -10,6 +13,9 @@ import (
 	"rohrpost/internal/fault"
 	"rohrpost/internal/store"
 )
+
+// ErrKeyReused refuses a key that stands for other files.
+var ErrKeyReused = fault.Permanent(errors.New("this key was used before for other files or fields; nothing was stored"))
 
 // Upload is a batch that a client hands in.
 type Upload struct {
@@ -156,4 +162,35 @@ func (in *Intake) assemble(ctx context.Context, key string, submissions []Submis
 	}
 	arrivals[0].Key = in.key(key)
 	return arrivals, nil
+}
+
+// repeats reports whether the submissions are what the members arrived as.
+func repeats(submissions []Submission, members []*store.Record) bool {
+	arrived := map[string]int{}
+	for _, r := range members {
+		arrived[fingerprint(r.AsAccepted())]++
+	}
+	sent := map[string]bool{}
+	for _, s := range submissions {
+		var d doc.Document
+		for _, f := range s.Files {
+			d.Attach(f)
+		}
+		files := fingerprint(d.Files)
+		if arrived[files]--; arrived[files] < 0 {
+			return false
+		}
+		sent[files] = true
+	}
+	return submissions[0].Stack != "" || !slices.ContainsFunc(members, func(r *store.Record) bool {
+		return !r.Part && !r.Cloned && !sent[fingerprint(r.AsAccepted())]
+	})
+}
+
+func fingerprint(files []doc.File) string {
+	var text strings.Builder
+	for _, f := range files {
+		fmt.Fprintf(&text, "%s %q\n", f.SHA256, f.Name)
+	}
+	return text.String()
 }

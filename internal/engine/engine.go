@@ -64,6 +64,13 @@ func (e *Engine) List(ctx context.Context, f store.Filter) ([]*store.Record, err
 	return records, err
 }
 
+// Search is [store.Store.Search], with documents as [Engine.Get] returns them.
+func (e *Engine) Search(ctx context.Context, text string, f store.Filter) ([]*store.Record, error) {
+	records, err := e.store.Search(ctx, text, f)
+	e.furnish(e.Plan(), records...)
+	return records, err
+}
+
 // All yields what [Engine.List] would return, a few documents in memory at a time.
 func (e *Engine) All(ctx context.Context, f store.Filter) iter.Seq2[*store.Record, error] {
 	const pageSize = 500

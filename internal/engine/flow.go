@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -45,20 +44,6 @@ func (f *flow) checkTarget(name string) error {
 		names = append(names, target.Name)
 	}
 	return spec.Unknown("target", name, names)
-}
-
-// ledger is what a flow needs of the world beyond its own document. A worker's is
-// the store; a dry run has one of its own.
-type ledger interface {
-	// branch keeps new documents, together with the flow's own as it is once they
-	// have all been yielded.
-	branch(ctx context.Context, f *flow, others iter.Seq2[*store.Record, error]) error
-	// batchSize counts the documents in the flow's batch.
-	batchSize(ctx context.Context, f *flow) (int, error)
-	// join puts the document into the open batch for a key. It may stop it.
-	join(ctx context.Context, f *flow, key string) error
-	// gather stops the document if it has to wait for its batch.
-	gather(ctx context.Context, f *flow) error
 }
 
 // advance runs the document until it stops or its result is ready for export.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"sync"
@@ -67,7 +66,7 @@ func (w *Worker) workGroup(ctx context.Context, job store.Job) {
 	w.furnish(plan, g.unstarted...)
 
 	began, pace := time.Now(), w.paceOf(job.Scenario)
-	g.handBack(ctx, int(pace.Load()))
+	g.handBack(ctx, pace.Load())
 	taken := g.run(ctx, plan)
 	pace.Store(max(fewestInJob, int64(len(taken))*int64(jobTime)/max(1, int64(time.Since(began)))))
 	w.openGates(ctx, plan, taken...)
@@ -127,9 +126,9 @@ func (g *group) next(ctx context.Context) *store.Record {
 }
 
 // handBack returns all but so many of the unstarted documents to the queue.
-func (g *group) handBack(ctx context.Context, keep int) {
+func (g *group) handBack(ctx context.Context, keep int64) {
 	g.mu.Lock()
-	keep = min(keep, len(g.unstarted))
+	keep = min(keep, int64(len(g.unstarted)))
 	rest := g.unstarted[keep:]
 	g.unstarted = g.unstarted[:keep]
 	g.mu.Unlock()
@@ -213,42 +212,4 @@ func (w *Worker) logStumble(ctx context.Context, f *flow, err error) {
 		return
 	}
 	log.InfoContext(ctx, "a document met an error")
-}
-
-// commit makes the document's files durable, then its record.
-func (w *Worker) commit(ctx context.Context, f *flow) error { return w.commitWith(ctx, f, nil) }
-
-func (w *Worker) commitWith(ctx context.Context, f *flow, others *store.Bulk) error {
-	if err := writerOf(f.Record).Sync(ctx); err != nil {
-		return abandon(err)
-	}
-	own, err := store.Prepare(f.Record)
-	if err != nil {
-		return abandon(err)
-	}
-	return abandon(w.patiently(ctx, func(ctx context.Context) error { return w.store.CommitBulk(ctx, others, own) }))
-}
-
-func (w *Worker) branch(ctx context.Context, f *flow, others iter.Seq2[*store.Record, error]) error {
-	var bulk store.Bulk
-	for r, err := range others {
-		if err == nil {
-			err = bulk.Add(r)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if bulk.IsEmpty() {
-		return nil
-	}
-	return w.commitWith(ctx, f, &bulk)
-}
-
-func (w *Worker) batchSize(ctx context.Context, f *flow) (int, error) {
-	if !f.Grouped {
-		return 1, nil
-	}
-	size, err := w.store.BatchSize(ctx, f.Batch)
-	return size, abandon(err)
 }

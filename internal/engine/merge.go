@@ -107,3 +107,11 @@ func absorb(survivor, member *store.Record, actor string, keep time.Duration) {
 	member.Log(actor, mergedInto.With("survivor", survivor.ID))
 	finish(member, keep, mergedInto.With("survivor", survivor.ID))
 }
+
+// Survivor returns the document that r was merged into, if it was.
+func Survivor(r *store.Record) string {
+	if r.Reason.Code != mergedInto {
+		return ""
+	}
+	return r.Reason.Args["survivor"]
+}

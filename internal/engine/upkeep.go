@@ -99,6 +99,18 @@ func (w *Worker) keepHouse(ctx context.Context) {
 	}
 }
 
+// indexEvery lets most documents finish before they are indexed for the first time.
+const indexEvery = 2 * time.Second
+
+// Attend does the upkeep that only a server needs, until ctx ends. It follows the
+// history, so that no search has much to catch up on, and lets uploads expire.
+func (w *Worker) Attend(ctx context.Context) {
+	for ok := true; ok; ok = pause.For(ctx, indexEvery) {
+		w.complain(ctx, "index", w.store.Index(ctx))
+		w.complain(ctx, "expire uploads", w.ExpireUploads(ctx, time.Now()))
+	}
+}
+
 func (w *Worker) complain(ctx context.Context, task string, err error) {
 	if err != nil && ctx.Err() == nil {
 		w.log.WarnContext(ctx, "upkeep failed and will be tried again", "task", task, "error", err)

@@ -3,14 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"rohrpost/internal/component"
 	"rohrpost/internal/config"
 	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
@@ -149,78 +148,15 @@ func (w *Worker) borrowPlan() (plan *config.Plan, done func()) {
 	return w.Plan(), w.borrowed.Done
 }
 
-// paceOf is how many documents a job of the scenario should take on.
+// paceOf is how many documents a job of the scenario should take on: at first, all.
 func (w *Worker) paceOf(scenario string) *atomic.Int64 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.paces[scenario] == nil {
 		w.paces[scenario] = &atomic.Int64{}
-		w.paces[scenario].Store(32 * fewestInJob)
+		w.paces[scenario].Store(math.MaxInt64)
 	}
 	return w.paces[scenario]
-}
-
-// Collect takes what the sources hold now.
-func (w *Worker) Collect(ctx context.Context) error {
-	return w.eachSource(func(source component.Source, b inbox) error {
-		err := source.Collect(ctx, b)
-		if b.Report(err); err != nil {
-			return fmt.Errorf("source %s of %s: %w", b.source, b.scenario.Name, err)
-		}
-		return nil
-	})
-}
-
-// Watch runs the sources until ctx ends.
-func (w *Worker) Watch(ctx context.Context) {
-	for ctx.Err() == nil {
-		w.mu.Lock()
-		replaced := w.replaced
-		w.mu.Unlock()
-		watching, cancel := context.WithCancel(ctx)
-		var wg sync.WaitGroup
-		wg.Go(func() {
-			_ = w.eachSource(func(source component.Source, b inbox) error {
-				for ok := true; ok; ok = pause.For(watching, shortestPause) {
-					if err := source.Watch(watching, b); watching.Err() == nil {
-						b.Report(errors.Join(errors.New("the source has stopped"), err))
-					}
-				}
-				return nil
-			})
-		})
-		select {
-		case <-replaced:
-		case <-ctx.Done():
-		}
-		cancel()
-		wg.Wait()
-		w.sources.clear()
-	}
-}
-
-// eachSource runs all the served scenarios' sources at once.
-func (w *Worker) eachSource(run func(component.Source, inbox) error) error {
-	plan, done := w.borrowPlan()
-	defer done()
-	var wg sync.WaitGroup
-	var mu sync.Mutex
-	var errs []error
-	for _, scenario := range plan.Scenarios {
-		if !slices.Contains(w.served(), scenario.Name) {
-			continue
-		}
-		for _, entry := range scenario.Sources {
-			wg.Go(func() {
-				err := run(entry.Component, inbox{w.Engine, scenario, entry.Name, w.sources.of(scenario.Name, entry.Name)})
-				mu.Lock()
-				defer mu.Unlock()
-				errs = append(errs, err)
-			})
-		}
-	}
-	wg.Wait()
-	return errors.Join(errs...)
 }
 
 // dueSoon is how near a deferred document must be for [Worker.Drain] to wait for it.

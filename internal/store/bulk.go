@@ -28,7 +28,8 @@ func (b *Bulk) Add(r *Record) error {
 	if err != nil {
 		return err
 	}
-	if b.loose = append(b.loose, c.Detach()); len(b.loose) < flushSize {
+	c.record, c.is.files, c.is.pages = nil, nil, nil
+	if b.loose = append(b.loose, c); len(b.loose) < flushSize {
 		return nil
 	}
 	rows := make([][]any, len(b.loose))
@@ -48,11 +49,9 @@ func (b *Bulk) Add(r *Record) error {
 // IsEmpty reports whether nothing was added.
 func (b *Bulk) IsEmpty() bool { return len(b.packs)+len(b.loose) == 0 }
 
-// CommitBulk is [Store.Commit] for a bulk, which may be nil, and further changes.
-func (s *Store) CommitBulk(ctx context.Context, b *Bulk, changes ...*Change) error {
-	if b == nil {
-		return s.Commit(ctx, changes...)
-	}
+// Commit is [Store.Save] for a record that is prepared already, together with a
+// bulk of new ones. It can be called again after an error.
+func (s *Store) Commit(ctx context.Context, c *Change, b Bulk) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		for _, p := range b.packs {
 			if err := tx.writePack(p); err != nil {
@@ -60,7 +59,7 @@ func (s *Store) CommitBulk(ctx context.Context, b *Bulk, changes ...*Change) err
 			}
 		}
 		tx.Apply(b.loose...)
-		tx.Apply(changes...)
+		tx.Apply(c)
 		return nil
 	})
 }

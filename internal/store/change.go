@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -39,8 +38,8 @@ func Prepare(r *Record) (*Change, error) {
 	if err := c.encodePages(r); err != nil {
 		return nil, err
 	}
-	var body strings.Builder
-	if err := json.NewEncoder(&body).Encode(r); err != nil {
+	body, err := encodeBody(r)
+	if err != nil {
 		return nil, err
 	}
 	for _, e := range r.events {
@@ -66,7 +65,7 @@ func Prepare(r *Record) (*Change, error) {
 	c.values = []any{
 		key, r.ID, millis(r.Created), r.Source, r.Sender, storable(r.Input),
 		r.Version + 1, r.Batch, grouped, r.Arrival, r.Scenario, r.CatalogName, string(r.State), int64(r.Phase), int64(r.Priority),
-		millis(c.updated), due, millis(r.Expires), r.Instance, r.lease, int64(r.Crashes), encodeMessage(r.Reason), body.String(),
+		millis(c.updated), due, millis(r.Expires), r.Instance, r.lease, int64(r.Crashes), encodeMessage(r.Reason), body,
 	}
 	return c, nil
 }
@@ -83,20 +82,13 @@ func (c *Change) encodePages(r *Record) error {
 		}
 		r.HasPages = false
 	case !unchanged:
-		encoded, err := json.Marshal(now)
+		encoded, err := encodeBody(now)
 		if err != nil {
 			return err
 		}
-		c.pages, r.HasPages = new(string(encoded)), true
+		c.pages, r.HasPages = &encoded, true
 	}
 	return nil
-}
-
-// Detach lets go of the record, for a caller that holds very many changes and
-// will not use their records again.
-func (c *Change) Detach() *Change {
-	c.record, c.is.files, c.is.pages = nil, nil, nil
-	return c
 }
 
 // Save commits records together. It fails with [ErrStale] if one has moved on.
@@ -108,11 +100,6 @@ func (s *Store) Save(ctx context.Context, records ...*Record) error {
 			return err
 		}
 	}
-	return s.Commit(ctx, changes...)
-}
-
-// Commit is [Store.Save] for records that are prepared already.
-func (s *Store) Commit(ctx context.Context, changes ...*Change) error {
 	return s.Write(ctx, func(tx *Tx) error {
 		tx.Apply(changes...)
 		return nil

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -28,7 +27,7 @@ func (s *Store) LoadPages(ctx context.Context, r *Record) error {
 	if err != nil || body == nil {
 		return err
 	}
-	err = json.Unmarshal(body, &r.Pages)
+	err = decodeBody(body, &r.Pages)
 	r.stored.pages = r.Pages
 	return err
 }

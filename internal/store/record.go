@@ -63,53 +63,53 @@ type Record struct {
 type Progress struct {
 	// Passed counts the readers or steps of this phase that are done. Last names
 	// the latest, so that the place is found again in a changed configuration.
-	Passed int    `json:"passed,omitempty"`
-	Last   string `json:"last,omitempty"`
+	Passed int    `json:"passed,omitzero"`
+	Last   string `json:"last,omitzero"`
 
-	Attempts int   `json:"attempts,omitempty"` // that failed in a row
-	Hops     int   `json:"hops,omitempty"`     // between scenarios
-	Switched bool  `json:"switched,omitempty"` // to another catalog
-	Config   int64 `json:"config,omitempty"`   // the version that it last ran under
+	Attempts int   `json:"attempts,omitzero"` // that failed in a row
+	Hops     int   `json:"hops,omitzero"`     // between scenarios
+	Switched bool  `json:"switched,omitzero"` // to another catalog
+	Config   int64 `json:"config,omitzero"`   // the version that it last ran under
 	// Part is set on a document that was split off another, Cloned on one that a
 	// before_export step made.
-	Part   bool `json:"part,omitempty"`
-	Cloned bool `json:"cloned,omitempty"`
+	Part   bool `json:"part,omitzero"`
+	Cloned bool `json:"cloned,omitzero"`
 	// Merged is set on one that has taken in the values of others in its batch.
-	Merged bool `json:"merged,omitempty"`
+	Merged bool `json:"merged,omitzero"`
 	// Accepted are the files as they arrived, once Files is no longer that. They
 	// are kept whatever steps do. See [Record.AsAccepted].
 	Accepted []doc.File `json:"accepted,omitempty"`
-	HasPages bool       `json:"has_pages,omitempty"`
+	HasPages bool       `json:"has_pages,omitzero"`
 
 	// Touched is set once a person was needed, and AsRead is the document before
 	// their first edit.
-	Touched bool          `json:"touched,omitempty"`
-	AsRead  *doc.Document `json:"as_read,omitempty"`
+	Touched bool          `json:"touched,omitzero"`
+	AsRead  *doc.Document `json:"as_read,omitzero"`
 	// Unverified is set on a document that left verification without approval.
-	Unverified bool `json:"unverified,omitempty"`
+	Unverified bool `json:"unverified,omitzero"`
 
 	// ClonedBy names the before_export steps whose clones exist already.
 	ClonedBy []string `json:"cloned_by,omitempty"`
 	// Result is the frozen result, where it is not the document itself.
-	Result *doc.Document `json:"result,omitempty"`
+	Result *doc.Document `json:"result,omitzero"`
 	// Round counts the deliberate re-exports.
-	Round   int                   `json:"round,omitempty"`
+	Round   int                   `json:"round,omitzero"`
 	Targets map[string]Checkpoint `json:"targets,omitempty"`
 	// Notified has an entry for each after_export step that was begun, which is
 	// true once it has ended.
 	Notified map[string]bool `json:"notified,omitempty"`
 	// Doubt names the target or after_export step whose outcome a person must settle.
-	Doubt string `json:"doubt,omitempty"`
+	Doubt string `json:"doubt,omitzero"`
 	// Unfetched is set while the result waits for a client to confirm its fetch.
-	Unfetched bool `json:"unfetched,omitempty"`
+	Unfetched bool `json:"unfetched,omitzero"`
 	// Purged is set once the files are gone.
-	Purged bool `json:"purged,omitempty"`
+	Purged bool `json:"purged,omitzero"`
 }
 
 // Checkpoint is how far the delivery to one target has come.
 type Checkpoint struct {
-	Memo string `json:"memo,omitempty"`
-	Done bool   `json:"done,omitempty"`
+	Memo string `json:"memo,omitzero"`
+	Done bool   `json:"done,omitzero"`
 }
 
 // stored is what the database has of a record, so that a commit can write the difference.
@@ -232,7 +232,7 @@ func scanRow(rows *sql.Rows) (row, error) {
 
 func (scanned row) decode() (*Record, error) {
 	r := scanned.record
-	err := json.Unmarshal(scanned.body, r)
+	err := decodeBody(scanned.body, r)
 	if err == nil && len(scanned.reason) > 0 {
 		err = json.Unmarshal(scanned.reason, &r.Reason)
 	}

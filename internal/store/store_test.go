@@ -122,10 +122,12 @@ func TestABulkIsCommittedWholeOrNotAtAll(t *testing.T) {
 		parent := store.NewRecord(&doc.Document{Scenario: "s"})
 		change, err := store.Prepare(parent)
 		must(t, errors.Join(err, s.Save(t.Context(), parent)))
-		if err := s.CommitBulk(t.Context(), &bulk, change); !errors.Is(err, store.ErrStale) {
+		if err := s.Commit(t.Context(), change, bulk); !errors.Is(err, store.ErrStale) {
 			t.Fatalf("with a stale parent: %v", err)
 		}
-		must(t, s.CommitBulk(t.Context(), &bulk))
+		change, err = store.Prepare(parent)
+		must(t, err)
+		must(t, s.Commit(t.Context(), change, bulk))
 		if counts, err := s.Counts(t.Context()); err != nil || counts["s"][doc.Waiting] != parts+1 {
 			t.Errorf("the counts are %v: %v", counts, err)
 		}

@@ -4,15 +4,12 @@ package storetest
 import (
 	"cmp"
 	"database/sql"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
-	"rohrpost/internal/doc"
 	"rohrpost/internal/store"
 )
 
@@ -69,7 +66,7 @@ func statements(scenario string, n int) []string {
 		fmt.Sprintf(numbers+`INSERT INTO documents (id, batch, created, updated, source, sender, input, version, grouped, arrival, scenario,
 			catalog, state, phase, priority, due, expires, instance, lease, crashes, reason, body)
 			SELECT %[1]s, %[1]s, %[2]s, %[2]s, 'api', 'token:robot-' || (i %% %d), 'scan-' || i || '.pdf', 1, 0, '', '%s',
-			'invoice', 'done', %d, 0, 0, 0, '', '', 0, '', %s FROM n`, id, at, Senders, scenario, store.Finished, body()),
+			'invoice', 'done', %d, 0, 0, 0, '', '', 0, '', %s FROM n`, id, at, Senders, scenario, store.Finished, body),
 		fmt.Sprintf(numbers+`INSERT INTO history SELECT seq + i, %s, %s, '', '{"code":"state_done"}', '' FROM n, history_head`, id, at),
 		fmt.Sprint("UPDATE history_head SET seq = seq + ", n),
 		fmt.Sprintf(numbers+`INSERT INTO tallies SELECT '%s', %s / %d * %[3]d AS q, count(*), count(*), count(*), count(*) FROM n WHERE true GROUP BY q
@@ -79,11 +76,8 @@ func statements(scenario string, n int) []string {
 }
 
 // body is SQL for the stored form of document i.
-func body() string {
-	total, _ := doc.Parse(doc.Decimal, "777.90")
-	encoded, _ := json.Marshal(store.Record{Progress: store.Progress{Purged: true}, Document: &doc.Document{
-		Fields: doc.Row{"invoice_number": {Value: doc.TextValue("RE-@")}, "seller_name": {Value: doc.TextValue("Seller # GmbH")}, "gross_total": {Value: total}},
-		Files:  []doc.File{{Name: "scan-@.pdf", Role: doc.Original, Content: doc.Content{Size: 20_000, Media: "application/pdf"}}},
-	}})
-	return "'" + strings.NewReplacer("@", "' || i || '", "#", fmt.Sprintf("' || (i %% %d) || '", Sellers), "777", "' || (i % 1000) || '").Replace(string(encoded)) + "'"
-}
+var body = fmt.Sprintf(`'{"progress":{"purged":true},"document":{"fields":{`+
+	`"invoice_number":{"value":"text:RE-' || i || '"},`+
+	`"seller_name":{"value":"text:Seller ' || (i %% %d) || ' GmbH"},`+
+	`"gross_total":{"value":"decimal:' || (i %% 1000) || '.90"}},`+
+	`"files":[{"name":"scan-' || i || '.pdf","role":"original","size":20000,"media":"application/pdf"}]}}'`, Sellers)

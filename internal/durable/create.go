@@ -28,12 +28,3 @@ func Create(path string, content io.Reader) error {
 	}
 	return err
 }
-
-// SyncFile makes a file's content durable.
-func SyncFile(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
-}

@@ -14,7 +14,7 @@ import (
 const (
 	Lanes    = 4  // lines of text that are computed together, sharing each load of a weight
 	Outputs  = 64 // rows of a matrix in one block
-	Group    = 4  // inputs whose weights lie side by side
+	Stretch  = 16 // inputs come in multiples of so many
 	Units    = 16 // LSTM cells in one block, with four gates each
 	Channels = 16 // filters of the convolution
 	Window   = 3  // the side of a filter, and of the square that is pooled
@@ -40,7 +40,8 @@ type (
 type Set struct {
 	Name string
 
-	multiply func(out []Tile, blocks []block, weights, x, h []int8)
+	multiply func(out []Tile, m *Matrix, x, h []int8)
+	words    bool // it multiplies 16 bits at a time
 
 	// Gates advances LSTM cells by one step and writes their outputs to h, lane
 	// after lane. The three sigmoid gates must come in at half their value, since
@@ -48,18 +49,9 @@ type Set struct {
 	Gates func(h []int8, cells []Cells, gates []Tile)
 
 	// Convolve filters Window columns of an image and writes tanh of the greatest
-	// response in each square, from the top down, at every Lanes*Channels of out.
+	// response in each square, from the top down, to out.
 	// The pixels lie column after column, with a margin of one on every side.
 	Convolve func(out []int8, pixels []float32, filters *Filters, height int)
-}
-
-// Multiply sets out to m times the inputs of each lane, which are its part of x
-// followed by its part of h.
-func (s Set) Multiply(out []Tile, m *Matrix, x, h []int8) {
-	if len(out) != len(m.blocks) || len(x)+len(h) != Lanes*m.inputs || len(x)%(Lanes*Group) != 0 {
-		panic("kernel: the operands do not fit the matrix")
-	}
-	s.multiply(out, m.blocks, m.weights, x, h)
 }
 
 // Plain is the reference. It runs anywhere, but slowly.

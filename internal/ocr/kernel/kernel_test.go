@@ -44,14 +44,14 @@ func eachSet(t *testing.T, test func(*testing.T, Set, *rand.Rand)) {
 
 func TestMultiplyIsTheMatrixProduct(t *testing.T) {
 	eachSet(t, func(t *testing.T, set Set, r *rand.Rand) {
-		nx, nh := Group*(1+r.IntN(30)), Group*r.IntN(3)*r.IntN(30)
+		nx, nh := Stretch*(1+r.IntN(8)), Stretch*r.IntN(3)*r.IntN(8)
 		rows := make([]Row, 1+r.IntN(3*Outputs))
 		for i := range rows {
 			rows[i] = Row{Weights: activations(r, nx+nh), Scale: r.Float32() / 100, Bias: r.Float32()}
 		}
-		m, x, h := NewMatrix(rows), activations(r, Lanes*nx), activations(r, Lanes*nh)
+		m, x, h := set.NewMatrix(rows), activations(r, Lanes*nx), activations(r, Lanes*nh)
 		out := make([]Tile, m.Blocks())
-		set.Multiply(out, m, x, h)
+		m.Multiply(out, x, h)
 		for lane := range Lanes {
 			for i, row := range rows {
 				sum := 0
@@ -91,7 +91,7 @@ func TestConvolveMatchesTheReference(t *testing.T) {
 		for i := range filters {
 			fill(r, filters[i][:], 0.3)
 		}
-		want, got := make([]int8, squares*Lanes*Channels), make([]int8, squares*Lanes*Channels)
+		want, got := make([]int8, squares*Channels), make([]int8, squares*Channels)
 		Plain.Convolve(want, pixels, &filters, squares*Window)
 		set.Convolve(got, pixels, &filters, squares*Window)
 		wantClose(t, got, want, 1)
@@ -125,12 +125,12 @@ func BenchmarkStep(b *testing.B) {
 	for i := range rows {
 		rows[i] = Row{Weights: activations(r, inputs+units), Scale: 1e-5}
 	}
-	m, x, h := NewMatrix(rows), activations(r, Lanes*inputs), make([]int8, Lanes*units)
-	gates, cells := make([]Tile, m.Blocks()), make([]Cells, m.Blocks())
 	for _, set := range Supported() {
+		m, x, h := set.NewMatrix(rows), activations(r, Lanes*inputs), make([]int8, Lanes*units)
+		gates, cells := make([]Tile, m.Blocks()), make([]Cells, m.Blocks())
 		b.Run(set.Name+"/multiply", func(b *testing.B) {
 			for b.Loop() {
-				set.Multiply(gates, m, x, h)
+				m.Multiply(gates, x, h)
 			}
 		})
 		b.Run(set.Name+"/gates", func(b *testing.B) {

@@ -2,16 +2,15 @@ package kernel
 
 import "math"
 
-func multiplyPlain(out []Tile, blocks []block, weights, x, h []int8) {
-	size := (len(x) + len(h)) / Lanes * panel
-	for first := 0; first < len(blocks)*Outputs; first += panel {
+func multiplyPlain(out []Tile, m *Matrix, x, h []int8) {
+	for first := 0; first < len(m.blocks)*Outputs; first += panel {
 		b, column := first/Outputs, first%Outputs
 		for lane := range Lanes {
 			var sums [panel]int32
-			w := accumulate(&sums, weights[first/panel*size:], x[lane*len(x)/Lanes:][:len(x)/Lanes])
+			w := accumulate(&sums, m.bytes[first*m.inputs:], x[lane*len(x)/Lanes:][:len(x)/Lanes])
 			accumulate(&sums, w, h[lane*len(h)/Lanes:][:len(h)/Lanes])
 			for o, sum := range sums {
-				out[b][lane][column+o] = float32(sum)*blocks[b].scale[column+o] + blocks[b].bias[column+o]
+				out[b][lane][column+o] = float32(sum)*m.blocks[b].scale[column+o] + m.blocks[b].bias[column+o]
 			}
 		}
 	}
@@ -19,10 +18,10 @@ func multiplyPlain(out []Tile, blocks []block, weights, x, h []int8) {
 
 // accumulate returns the weights that it has not used.
 func accumulate(sums *[panel]int32, weights, in []int8) []int8 {
-	for ; len(in) > 0; in, weights = in[Group:], weights[Group*panel:] {
-		w, a, b, c, d := (*[Group * panel]int8)(weights), int32(in[0]), int32(in[1]), int32(in[2]), int32(in[3])
+	for ; len(in) > 0; in, weights = in[byteGroup:], weights[byteGroup*panel:] {
+		w, a, b, c, d := (*[byteGroup * panel]int8)(weights), int32(in[0]), int32(in[1]), int32(in[2]), int32(in[3])
 		for o := range sums {
-			sums[o] += a*int32(w[Group*o]) + b*int32(w[Group*o+1]) + c*int32(w[Group*o+2]) + d*int32(w[Group*o+3])
+			sums[o] += a*int32(w[byteGroup*o]) + b*int32(w[byteGroup*o+1]) + c*int32(w[byteGroup*o+2]) + d*int32(w[byteGroup*o+3])
 		}
 	}
 	return weights
@@ -63,7 +62,7 @@ func convolvePlain(out []int8, pixels []float32, filters *Filters, height int) {
 			}
 		}
 		for c, r := range greatest {
-			out[square*Lanes*Channels+c] = activation(tanh(r))
+			out[square*Channels+c] = activation(tanh(r))
 		}
 	}
 }

@@ -45,18 +45,20 @@ func New(description traineddata.Layer, kernels kernel.Set) (*Network, error) {
 	if !supported(steps) {
 		return nil, fmt.Errorf("a network of this shape is %w", traineddata.ErrUnsupported)
 	}
-	n := &Network{kernels: kernels, height: steps[0].Height}
-	if err := n.setFilters(steps[2].Matrices[0]); err != nil {
+	filters, err := newFilters(steps[2].Matrices[0])
+	if err != nil {
 		return nil, err
 	}
+	var layers []*recurrent
 	depth, last := kernel.Channels, len(steps)-1
 	for _, s := range steps[4:last] {
-		layer, err := newRecurrent(s, depth)
+		layer, err := newRecurrent(s, depth, kernels)
 		if err != nil {
 			return nil, err
 		}
-		n.layers, depth = append(n.layers, layer), layer.units
+		layers, depth = append(layers, layer), layer.units
 	}
+	n := &Network{summary: newSummary(steps[0].Height, filters, layers[0]), layers: layers[1:]}
 	softmax := steps[last].Matrices[0]
 	if n.classes = len(softmax.Scales); softmax.Inputs != depth || n.classes != description.Outputs {
 		return nil, errMismatch
@@ -65,7 +67,7 @@ func New(description traineddata.Layer, kernels kernel.Set) (*Network, error) {
 	for i := range rows {
 		rows[i] = row(softmax, i, 1)
 	}
-	n.output = kernel.NewMatrix(rows)
+	n.output = kernels.NewMatrix(rows)
 	n.scores = make([]kernel.Tile, n.output.Blocks())
 	return n, nil
 }
@@ -88,7 +90,7 @@ func supported(steps []step) bool {
 		case traineddata.Tanh:
 			fits = fits && s.Outputs == kernel.Channels
 		case traineddata.LSTM, traineddata.Summary:
-			fits = fits && s.Outputs%kernel.Units == 0
+			fits = fits && s.Outputs > 0 && s.Outputs%kernel.Units == 0
 		}
 		if !fits {
 			return false
@@ -97,20 +99,21 @@ func supported(steps []step) bool {
 	return len(steps) > len(front)
 }
 
-func (n *Network) setFilters(m traineddata.Matrix) error {
-	if m.Inputs != len(n.filters)-1 || len(m.Scales) != kernel.Channels {
-		return errMismatch
+func newFilters(m traineddata.Matrix) (*kernel.Filters, error) {
+	var filters kernel.Filters
+	if m.Inputs != len(filters)-1 || len(m.Scales) != kernel.Channels {
+		return nil, errMismatch
 	}
 	for channel, scale := range m.Scales {
 		weights, bias := m.Row(channel)
 		for tap, w := range append(weights, bias) {
-			n.filters[tap][channel] = float32(w) * scale
+			filters[tap][channel] = float32(w) * scale
 		}
 	}
-	return nil
+	return &filters, nil
 }
 
-func newRecurrent(s step, inputs int) (*recurrent, error) {
+func newRecurrent(s step, inputs int, kernels kernel.Set) (*recurrent, error) {
 	for _, m := range s.Matrices {
 		if len(m.Scales) != s.Outputs || m.Inputs != inputs+s.Outputs {
 			return nil, errMismatch
@@ -124,11 +127,11 @@ func newRecurrent(s step, inputs int) (*recurrent, error) {
 			}
 		}
 	}
-	matrix := kernel.NewMatrix(rows)
+	matrix := kernels.NewMatrix(rows)
 	return &recurrent{
-		matrix: matrix, inputs: inputs, units: s.Outputs, reversed: s.reversed,
-		gates: make([]kernel.Tile, matrix.Blocks()), cells: make([]kernel.Cells, matrix.Blocks()),
-		h: make([]int8, kernel.Lanes*s.Outputs),
+		kernels: kernels, matrix: matrix, inputs: inputs, units: s.Outputs, reversed: s.reversed,
+		gates: make([]kernel.Tile, matrix.Blocks()),
+		state: state{make([]kernel.Cells, matrix.Blocks()), make([]int8, kernel.Lanes*s.Outputs)},
 	}, nil
 }
 

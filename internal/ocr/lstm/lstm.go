@@ -28,100 +28,84 @@ type Guess struct {
 
 // Network holds weights and working memory, so it serves one goroutine.
 type Network struct {
-	kernels kernel.Set
-	height  int
-	filters kernel.Filters
-	layers  []*recurrent // the first runs down the columns, the others along the line
+	summary *summary
+	layers  []*recurrent // along the line
 	output  *kernel.Matrix
 	classes int
 
-	pixels  []float32
-	in, out []int8 // activations by frame, lane and unit
+	in, out []int8 // activations by slot and unit
 	scores  []kernel.Tile
 }
 
 // Height is the height in pixels that the network reads lines at.
-func (n *Network) Height() int { return n.height }
+func (n *Network) Height() int { return n.summary.height }
 
 // Read returns the frames of each line.
 func (n *Network) Read(lines []Image) [][]Frame {
-	// Lines that share a pass should be alike in length, as it lasts for the longest.
-	order := make([]int, len(lines))
+	lengths := make([]int, len(lines))
+	for i, img := range lines {
+		lengths[i] = len(img) / n.Height() / FrameWidth
+	}
+	plan := newSchedule(lengths)
+	n.out = resize(n.out, len(plan.slots)*n.summary.units)
+	n.summary.run(n.out, lines, plan)
+	for _, layer := range n.layers {
+		n.in, n.out = n.out, resize(n.in, len(plan.slots)*layer.units)
+		layer.run(n.out, n.in, plan)
+	}
+	return n.classify(lengths, plan)
+}
+
+// schedule strings lines together in the lanes, so that none of those idles.
+type schedule struct {
+	slots  []slot // by step and lane
+	starts []int  // each line's first slot
+}
+
+// slot is a frame of a line, or the zero slot, which is idle.
+type slot struct {
+	line, frame       int32
+	used, first, last bool
+}
+
+func newSchedule(lengths []int) schedule {
+	order := make([]int, len(lengths))
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return len(lines[b]) - len(lines[a]) })
-	frames := make([][]Frame, len(lines))
-	for pass := range slices.Chunk(order, kernel.Lanes) {
-		var images [kernel.Lanes]Image
-		var lengths [kernel.Lanes]int
-		for lane, i := range pass {
-			images[lane], lengths[lane] = lines[i], len(lines[i])/n.height/FrameWidth
-		}
-		n.summarize(images, lengths[0])
-		for _, layer := range n.layers[1:] {
-			n.in, n.out = n.out, resize(n.in, lengths[0]*len(layer.h))
-			layer.run(n.kernels, n.out, n.in, lengths)
-		}
-		read := n.classify(lengths)
-		for lane, i := range pass {
-			frames[i] = read[lane]
+	slices.SortStableFunc(order, func(a, b int) int { return lengths[b] - lengths[a] })
+	s, ends := schedule{starts: make([]int, len(lengths))}, make([]int, kernel.Lanes)
+	for _, i := range order {
+		lane := slices.Index(ends, slices.Min(ends))
+		s.starts[i], ends[lane] = ends[lane]*kernel.Lanes+lane, ends[lane]+lengths[i]
+	}
+	s.slots = make([]slot, slices.Max(ends)*kernel.Lanes)
+	for i, length := range lengths {
+		for t := range length {
+			s.slots[s.at(i, t)] = slot{line: int32(i), frame: int32(t), used: true, first: t == 0, last: t == length-1}
 		}
 	}
-	return frames
+	return s
 }
 
-// summarize fills n.out with what the first LSTM makes of each frame's pixels.
-func (n *Network) summarize(images [kernel.Lanes]Image, frames int) {
-	const square = kernel.Lanes * kernel.Channels
-	column, squares := n.height+2, n.height/kernel.Window
-	n.in = resize(n.in, frames*squares*square)
-	for lane, img := range images {
-		n.setPixels(img)
-		for t := range len(img) / n.height / FrameWidth {
-			n.kernels.Convolve(n.in[t*squares*square+lane*kernel.Channels:], n.pixels[t*FrameWidth*column:], &n.filters, n.height)
-		}
-	}
-	layer := n.layers[0]
-	n.out = resize(n.out, frames*len(layer.h))
-	for t := range frames {
-		clear(layer.h)
-		clear(layer.cells)
-		for s := range squares {
-			layer.advance(n.kernels, n.in[(t*squares+s)*square:][:square])
-		}
-		copy(n.out[t*len(layer.h):], layer.h)
-	}
-}
+// at returns the slot of a line's frame.
+func (s schedule) at(line, frame int) int { return s.starts[line] + frame*kernel.Lanes }
 
-// setPixels scales an image to between -1 and 1. Its margin is 0, the mean of
-// the noise that surrounded the lines in training.
-func (n *Network) setPixels(img Image) {
-	column, width := n.height+2, len(img)/n.height
-	n.pixels = resize(n.pixels, (width+2)*column)
-	clear(n.pixels)
-	for x := range width {
-		src := img[x*n.height:][:n.height]
-		dst := n.pixels[(x+1)*column+1:][:len(src)]
-		for y, v := range src {
-			dst[y] = float32(v)*(2.0/255) - 1
-		}
+func (n *Network) classify(lengths []int, plan schedule) [][]Frame {
+	frames := make([][]Frame, len(lengths))
+	for i, length := range lengths {
+		frames[i] = make([]Frame, length)
 	}
-}
-
-func (n *Network) classify(lengths [kernel.Lanes]int) (frames [kernel.Lanes][]Frame) {
-	size := len(n.layers[len(n.layers)-1].h)
-	for lane, length := range lengths {
-		frames[lane] = make([]Frame, length)
-	}
-	guesses := make([]Guess, 0, 2*kernel.Lanes*lengths[0])
-	for t := range lengths[0] {
-		n.kernels.Multiply(n.scores, n.output, n.out[t*size:][:size], nil)
-		for lane, length := range lengths {
-			if t < length {
+	guesses, out := make([]Guess, 0, 2*len(plan.slots)), n.out
+	for step := range slices.Chunk(plan.slots, kernel.Lanes) {
+		size := len(n.out) / len(plan.slots) * kernel.Lanes
+		n.output.Multiply(n.scores, out[:size], nil)
+		out = out[size:]
+		for lane, s := range step {
+			if s.used {
 				start := len(guesses)
 				guesses = n.softmax(guesses, lane)
-				frames[lane][t] = guesses[start:]
+				frames[s.line][s.frame] = guesses[start:]
 			}
 		}
 	}
@@ -156,47 +140,6 @@ func (n *Network) softmax(guesses []Guess, lane int) []Guess {
 		frame[i].P /= sum
 	}
 	return guesses[:start+min(len(frame), mostGuesses)]
-}
-
-// recurrent is an LSTM layer with its state.
-type recurrent struct {
-	matrix        *kernel.Matrix
-	inputs, units int
-	reversed      bool
-
-	gates []kernel.Tile
-	cells []kernel.Cells
-	h     []int8
-}
-
-func (r *recurrent) advance(kernels kernel.Set, x []int8) {
-	kernels.Multiply(r.gates, r.matrix, x, r.h)
-	kernels.Gates(r.h, r.cells, r.gates)
-}
-
-// run goes along the lines, of which the first is the longest.
-func (r *recurrent) run(kernels kernel.Set, out, in []int8, lengths [kernel.Lanes]int) {
-	size := kernel.Lanes * r.inputs
-	for t := range lengths[0] {
-		if r.reversed {
-			t = lengths[0] - 1 - t
-		}
-		for lane, length := range lengths {
-			// Going backwards, a short line starts late and must not remember the wait.
-			if !r.reversed && t == 0 || r.reversed && t == length-1 {
-				r.forget(lane)
-			}
-		}
-		r.advance(kernels, in[t*size:][:size])
-		copy(out[t*len(r.h):], r.h)
-	}
-}
-
-func (r *recurrent) forget(lane int) {
-	clear(r.h[lane*r.units:][:r.units])
-	for b := range r.cells {
-		clear(r.cells[b][lane][:])
-	}
 }
 
 // resize returns a slice of n elements whose values do not matter.

@@ -42,6 +42,16 @@ func strided(first Mem, stride Register) []Mem {
 	return []Mem{first, first.Idx(stride, 1), first.Idx(stride, 2), first.Idx(triple, 1)}
 }
 
+// vectors returns new registers, each of which load has set.
+func vectors(count int, vector func() VecVirtual, load func(int, VecVirtual)) []VecVirtual {
+	all := make([]VecVirtual, count)
+	for i := range all {
+		all[i] = vector()
+		load(i, all[i])
+	}
+	return all
+}
+
 func leave() {
 	VZEROUPPER()
 	RET()

@@ -16,13 +16,14 @@ const (
 	lanes    = 4
 	outputs  = 64
 	group    = 4
+	stretch  = 16
 	panel    = 16
 	units    = 16
 	channels = 16
 	window   = 3
 	one      = 127
 
-	float = 4 // bytes
+	word, float = 2, 4 // bytes
 )
 
 // target is an instruction set.
@@ -36,113 +37,14 @@ type target struct {
 func (t target) wide() bool { return t.floats == 16 }
 
 func main() {
+	widenAVX2()
+	multiplyAVX2()
+	multiplyAVX512()
 	for _, t := range []target{{name: "AVX2", floats: 8, vector: YMM}, {name: "AVX512", floats: 16, vector: ZMM}} {
-		t.multiply()
 		t.gates()
 		t.convolve()
 	}
 	Generate()
-}
-
-func (t target) multiply() {
-	TEXT("multiply"+t.name, NOSPLIT, "func(out, blocks, weights, x, h []byte)")
-	out, block, weights := base("out"), base("blocks"), base("weights")
-	// A pass keeps its sums in registers: of a whole block, or with AVX2 of one panel.
-	columns, bytes := 2, t.floats*float
-	addresses := []Mem{weights, weights.Offset(bytes)}
-	panelSize := length("x")
-	ADDQ(length("h"), panelSize)
-	IMUL3Q(U32(panel/lanes), panelSize, panelSize)
-	if t.wide() {
-		columns, addresses = 4, strided(weights, panelSize)
-	}
-	passes := outputs / (columns * t.floats)
-
-	repeat("block", length("out"), func() {
-		repeat("pass", number(passes), func() {
-			sums := make([]VecVirtual, lanes*columns)
-			for i := range sums {
-				if sums[i] = t.vector(); t.wide() {
-					VMOVUPS(block.Offset(2*outputs*float+i%columns*bytes), sums[i])
-				} else {
-					VMOVUPS(t.constant(0), sums[i])
-				}
-			}
-			t.accumulate(sums, addresses, "x")
-			t.accumulate(sums, addresses, "h")
-			for i, sum := range sums {
-				column := i % columns * bytes
-				VCVTDQ2PS(sum, sum)
-				VMULPS(block.Offset(column), sum, sum)
-				VADDPS(block.Offset(outputs*float+column), sum, sum)
-				VMOVUPS(sum, out.Offset(i/columns*outputs*float+column))
-			}
-			advance(columns*bytes, out, block)
-		})
-		advance((lanes-1)*outputs*float, out)
-		advance(2*outputs*float, block)
-		if t.wide() { // past the other three panels
-			LEAQ(addresses[3], weights.Base)
-		}
-	})
-	leave()
-}
-
-// accumulate adds the products of one of the input slices and the weights to the
-// sums, and moves on past those weights.
-func (t target) accumulate(sums []VecVirtual, w []Mem, name string) {
-	in, stride, groups := base(name), length(name), length(name)
-	SHRQ(U8(2), stride)
-	SHRQ(U8(4), groups)
-	JZ(LabelRef(name + "Done"))
-	lane := strided(in, stride)
-	columns := len(sums) / lanes
-	helper := t.vector()
-	if t.wide() {
-		VMOVUPS(table("signBits", 0x80808080), helper)
-	} else {
-		VMOVUPS(table("wordOnes", 0x00010001), helper)
-	}
-	repeat(name, groups, func() {
-		weights := make([]VecVirtual, columns)
-		for c := range weights {
-			weights[c] = t.vector()
-			VMOVUPS(w[c], weights[c])
-		}
-		for l := range lanes {
-			if t.wide() {
-				dotVNNI(sums[l*columns:], weights, lane[l], helper)
-			} else {
-				dotAVX2(sums[l*columns:], weights, lane[l], helper)
-			}
-		}
-		advance(group, in)
-		advance(group*panel, w[0])
-	})
-	Label(name + "Done")
-}
-
-func dotVNNI(sums, weights []VecVirtual, inputs Mem, signBits VecVirtual) {
-	unsigned := ZMM()
-	VPXORD_BCST(inputs, signBits, unsigned)
-	for c, w := range weights {
-		VPDPBUSD(w, unsigned, sums[c])
-	}
-}
-
-// dotAVX2 moves the inputs' signs to the weights, so that no pair of products
-// can saturate its 16 bits.
-func dotAVX2(sums, weights []VecVirtual, inputs Mem, wordOnes VecVirtual) {
-	signed, size := YMM(), YMM()
-	VPBROADCASTD(inputs, signed)
-	VPABSB(signed, size)
-	for c, w := range weights {
-		product := YMM()
-		VPSIGNB(signed, w, product)
-		VPMADDUBSW(product, size, product)
-		VPMADDWD(wordOnes, product, product)
-		VPADDD(product, sums[c], sums[c])
-	}
 }
 
 // gates makes two passes of short, independent rounds, which the processor can
@@ -189,11 +91,7 @@ func (t target) convolve() {
 	filters, stride := Mem{Base: Load(Param("filters"), GP64())}, Load(Param("height"), GP64())
 	LEAQ(Mem{Disp: 2 * float, Base: number(0), Index: stride, Scale: float}, stride)
 	for part := range channels / t.floats {
-		weights := make([]VecVirtual, taps+1)
-		for i := range weights {
-			weights[i] = t.vector()
-			VMOVUPS(filters.Offset((i*channels+part*t.floats)*float), weights[i])
-		}
+		weights := vectors(taps+1, t.vector, func(i int, w VecVirtual) { VMOVUPS(filters.Offset((i*channels+part*t.floats)*float), w) })
 		out, top, rows := base("out"), base("pixels"), Load(Param("height"), GP64())
 		Label(fmt.Sprint("square", part))
 		greatest, left := t.vector(), Mem{Base: GP64()}
@@ -212,7 +110,7 @@ func (t target) convolve() {
 			ADDQ(stride, left.Base)
 		})
 		t.storeActivations(t.tanh(greatest), out.Offset(part*t.floats))
-		advance(lanes*channels, out)
+		advance(channels, out)
 		advance(window*float, top)
 		SUBQ(U8(window), rows)
 		JG(LabelRef(fmt.Sprint("square", part)))

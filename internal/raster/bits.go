@@ -8,7 +8,9 @@ type bitReader struct {
 	at   uint // in bits
 }
 
-// peek returns at least the next 57 bits, at the top of a word.
+const peekBits = 57
+
+// peek returns at least the next peekBits, at the top of a word.
 func (r *bitReader) peek() uint64 {
 	if i := r.at >> 3; i+8 <= uint(len(r.data)) {
 		return binary.BigEndian.Uint64(r.data[i:]) << (r.at & 7)

@@ -27,15 +27,16 @@ const (
 	mostSteps    = 48  // all values together, which bounds the rounding error
 	mostDetail   = 720 // all values times their steps, which keeps the lanes apart
 	everyLane    = 0x0001000100010001
-	patternWords = blockSize / 4
+	patternWords = blockSize / 8
 )
 
 // quantizer turns the values of coefficients, in zigzag order, into brightness.
 type quantizer struct {
 	steps     [blockSize]byte
 	prescaled [blockSize]int32
-	// A pattern is what a value of 1 adds to a block: for each row, a word with
-	// the even pixels and a word with the odd ones.
+	// A pattern is what a value of 1 adds to the upper half of a block: for each
+	// row, a word with the even pixels and a word with the odd ones. The lower half
+	// mirrors it, and does so negated for an odd vertical frequency.
 	patterns [blockSize][patternWords]uint64
 }
 
@@ -50,7 +51,7 @@ func (q *quantizer) prepare() {
 	for k, at := range zigzag {
 		step, u, v := float64(q.steps[k]), at%blockSide, at/blockSide
 		q.prescaled[k] = int32(step*cosineScales[u]*cosineScales[v]*(1<<fractionBits)/blockSide + 0.5)
-		for i := range blockSize {
+		for i := range blockSize / 2 {
 			x, y := i%blockSide, i/blockSide
 			q.patterns[k][2*y+x%2] += uint64(int64(math.Round(step*waves[u][x]*waves[v][y]*(1<<patternBits)))) << (x / 2 * 16)
 		}
@@ -91,30 +92,30 @@ func (b *block) render(pixels []byte, stride int) {
 		return
 	}
 	var steps, detail int
+	var sums [2][patternWords]uint64 // of the even and the odd frequencies
 	for _, t := range b.terms[:b.count] {
-		size := max(int(t.value), -int(t.value))
-		steps, detail = steps+size, detail+size*int(b.steps[t.index%blockSize])
+		k, v, size := t.index%blockSize, uint64(t.value), max(int(t.value), -int(t.value))
+		steps, detail = steps+size, detail+size*int(b.steps[k])
+		s, p := &sums[zigzag[k]/blockSide%2], &b.patterns[k]
+		s[0] += v * p[0]
+		s[1] += v * p[1]
+		s[2] += v * p[2]
+		s[3] += v * p[3]
+		s[4] += v * p[4]
+		s[5] += v * p[5]
+		s[6] += v * p[6]
+		s[7] += v * p[7]
 	}
 	if steps > mostSteps || detail > mostDetail {
 		b.transform(pixels, stride)
 		return
 	}
-	b.addPatterns(pixels, stride, mean)
-}
-
-func (b *block) addPatterns(pixels []byte, stride, mean int) {
 	const offset = 256<<patternBits + 1<<(patternBits-1) // keeps the lanes positive, and rounds
 	flat := uint64(mean+offset) * everyLane
-	for y := 0; y < blockSide; y += 4 {
-		s0, s1, s2, s3, s4, s5, s6, s7 := flat, flat, flat, flat, flat, flat, flat, flat
-		for _, t := range b.terms[:b.count] {
-			v, p := uint64(t.value), (*[8]uint64)(b.patterns[t.index%blockSize][2*y&8:])
-			s0, s1, s2, s3, s4, s5, s6, s7 = s0+v*p[0], s1+v*p[1], s2+v*p[2], s3+v*p[3], s4+v*p[4], s5+v*p[5], s6+v*p[6], s7+v*p[7]
-		}
-		binary.LittleEndian.PutUint64(pixels[y*stride:], clampLanes(s0)|clampLanes(s1)<<8)
-		binary.LittleEndian.PutUint64(pixels[(y+1)*stride:], clampLanes(s2)|clampLanes(s3)<<8)
-		binary.LittleEndian.PutUint64(pixels[(y+2)*stride:], clampLanes(s4)|clampLanes(s5)<<8)
-		binary.LittleEndian.PutUint64(pixels[(y+3)*stride:], clampLanes(s6)|clampLanes(s7)<<8)
+	for y := range blockSide / 2 {
+		a, b, c, d := flat+sums[0][2*y], flat+sums[0][2*y+1], sums[1][2*y], sums[1][2*y+1]
+		binary.LittleEndian.PutUint64(pixels[y*stride:], clampLanes(a+c)|clampLanes(b+d)<<8)
+		binary.LittleEndian.PutUint64(pixels[(blockSide-1-y)*stride:], clampLanes(a-c)|clampLanes(b-d)<<8)
 	}
 }
 

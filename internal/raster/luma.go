@@ -193,26 +193,25 @@ func (s *scan) decodeBlock(c *component) {
 	e := s.symbol(c.dc, s.peek())
 	s.at += uint(e.length)
 	s.dc += int32(e.value)
-	b, at := &s.block, s.at
-	b.dc, b.count = s.dc, 0
+	b, count := &s.block, uint(0)
+	// One load lasts for several symbols, which keeps it off the path from one to the next.
+	bits, used := s.peek(), uint(0)
 	for k := uint(1); k < blockSize; k++ {
-		var bits uint64
-		if i := at >> 3; i+8 <= uint(len(s.data)) { // peek, but with the position in a register
-			bits = binary.BigEndian.Uint64(s.data[i:]) << (at & 7)
-		} else {
-			bits = (&bitReader{s.data, at}).peek()
+		if used > peekBits-longestEntry {
+			s.at += used
+			bits, used = s.peek(), 0
 		}
 		if e = c.ac.quick[bits>>(64-quickBits)]; e.length == 0 {
 			e = s.symbol(c.ac, bits)
 		}
-		at += uint(e.length)
+		bits, used = bits<<(e.length%64), used+uint(e.length)
 		if k += uint(e.zeros); k >= blockSize {
 			break
 		}
-		b.terms[b.count%blockSize] = term{value: e.value, index: uint8(k)}
-		b.count++
+		b.terms[count%blockSize] = term{value: e.value, index: uint8(k)}
+		count++
 	}
-	s.at = at
+	b.dc, b.count, s.at = s.dc, count, s.at+used
 }
 
 func (s *scan) skipBlock(c *component) {
@@ -240,6 +239,7 @@ func (s *scan) symbol(h *huffman, bits uint64) entry {
 const (
 	quickBits      = 11
 	longestHuffman = 16
+	longestEntry   = longestHuffman + 15
 )
 
 // entry is a decoded symbol together with the value that follows it.

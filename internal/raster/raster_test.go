@@ -54,8 +54,10 @@ func sampleJPEG() []byte {
 	return b.Bytes()
 }
 
+const bilevel = "-threshold 50% -type Bilevel "
+
 // convert passes a file through ImageMagick, whose last argument names the format.
-func convert(t *testing.T, input []byte, args string) []byte {
+func convert(t testing.TB, input []byte, args string) []byte {
 	t.Helper()
 	if _, err := exec.LookPath("convert"); err != nil {
 		t.Skip("skipped, because ImageMagick is not installed")
@@ -101,10 +103,7 @@ func wantAlike(t *testing.T, got, want *image.Gray, tolerance int) {
 }
 
 func TestPagesLookAsImageMagickShowsThem(t *testing.T) {
-	const (
-		bilevel = "-threshold 50% -type Bilevel "
-		alpha   = "-alpha set -channel A -evaluate set 60% +channel "
-	)
+	const alpha = "-alpha set -channel A -evaluate set 60% +channel "
 	for _, args := range []string{
 		"jpg", "-colorspace Gray jpg", "-sampling-factor 2x2 jpg", "-sampling-factor 2x1 -quality 100 jpg",
 		"-interlace Plane jpg", "-colorspace CMYK jpg",

@@ -25,20 +25,25 @@ func mailsWithNoise(first, count, size int) (mails []string) {
 	return mails
 }
 
-// BenchmarkMailbox fetches mails with 100 KB attached over TLS, stores, moves and
+// BenchmarkMailbox fetches mails with a file attached over TLS, stores, moves and
 // unpacks them, and exports the attachments. Dovecot runs on the same machine.
 func BenchmarkMailbox(b *testing.B) {
-	const count = 1000
-	for b.Loop() {
-		s, box := newMailSite(b)
-		box.Put("INBOX", time.Now(), mailsWithNoise(0, count, 100_000)...)
-		cmd := s.command("run")
-		took, _ := s.timed(cmd)
-		s.wantFiles("out", count)
-		rate := count / took.Seconds()
-		b.ReportMetric(rate, "mails/s")
-		cpu := milliseconds(cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()) / count
-		b.ReportMetric(cpu, "CPU-ms/mail")
+	for _, load := range []struct {
+		name        string
+		count, size int
+	}{{"1000x100KB", 1000, 100_000}, {"500x10KB", 500, 10_000}, {"10000x10KB", 10_000, 10_000}} {
+		b.Run(load.name, func(b *testing.B) {
+			for b.Loop() {
+				s, box := newMailSite(b)
+				box.Put("INBOX", time.Now(), mailsWithNoise(0, load.count, load.size)...)
+				cmd := s.command("run")
+				took, peak := s.timed(cmd)
+				s.wantFiles("out", load.count)
+				b.ReportMetric(float64(load.count)/took.Seconds(), "mails/s")
+				b.ReportMetric(milliseconds(cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())/float64(load.count), "CPU-ms/mail")
+				b.ReportMetric(peak, "peak-MB")
+			}
+		})
 	}
 }
 

@@ -4,15 +4,12 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"mime/multipart"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -129,14 +126,10 @@ func (l bareLetter) each(send func(name string, content io.Reader, size int64) e
 }
 
 func httpAndBare(b *testing.B) (component.Exporter, bareSend) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		fmt.Fprint(w, `{"id": 1}`)
-	}))
-	b.Cleanup(server.Close)
+	url := webService(b)
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: targetSenders}}
 	var bodies [targetSenders]bytes.Buffer
-	return componenttest.NewTarget(b, httptarget.Kind, "%s", server.URL), func(_ context.Context, sender int, l bareLetter) error {
+	return componenttest.NewTarget(b, httptarget.Kind, "%s", url), func(_ context.Context, sender int, l bareLetter) error {
 		body := &bodies[sender]
 		body.Reset()
 		form := multipart.NewWriter(body)
@@ -147,7 +140,7 @@ func httpAndBare(b *testing.B) (component.Exporter, bareSend) {
 		}), form.Close()); err != nil {
 			return err
 		}
-		reply, err := client.Post(server.URL, form.FormDataContentType(), body)
+		reply, err := client.Post(url, form.FormDataContentType(), body)
 		if err != nil {
 			return err
 		}
@@ -201,17 +194,8 @@ func s3AndBare(b *testing.B) (component.Exporter, bareSend) {
 }
 
 func sqlAndBare(b *testing.B) (component.Exporter, bareSend) {
-	url := testserver.Postgres(b)
-	db, err := sql.Open("pgx", url)
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = db.Close() })
+	url, db := lettersDatabase(b)
 	db.SetMaxIdleConns(targetSenders)
-	if _, err := db.Exec(`CREATE TABLE letters (delivery_key text UNIQUE, title text); CREATE TABLE lines (delivery_key text, item text);
-		CREATE TABLE files (delivery_key text, name text, content bytea)`); err != nil {
-		b.Fatal(err)
-	}
 	exporter := componenttest.NewTarget(b, sqltarget.Kind,
 		`{url: %q, table: letters, columns: {title: title}, rows: {lines: {table: lines, columns: {item: item}}}, files: {table: files, index: json}}`, url)
 	return exporter, func(ctx context.Context, _ int, l bareLetter) error {

@@ -146,7 +146,9 @@ func (s *smtpSession) receive() (reply string) {
 		} else if string(line) == ".\r\n" {
 			break
 		}
-		s.mail.Data = append(s.mail.Data, bytes.TrimPrefix(line, []byte("."))...)
+		if !s.Forget {
+			s.mail.Data = append(s.mail.Data, bytes.TrimPrefix(line, []byte("."))...)
+		}
 	}
 	if reply = s.override("."); reply != "" && reply != HangUp {
 		return reply

@@ -2,26 +2,22 @@ package mailer
 
 import (
 	"bufio"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
-	"mime/multipart"
-	"mime/quotedprintable"
 	"net/mail"
-	"net/textproto"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/emersion/go-message"
+	mimemail "github.com/emersion/go-message/mail"
+
 	"rohrpost/internal/dispatch"
+	"rohrpost/internal/doc"
 )
 
-const (
-	lineLength = 76
-	maxSubject = 900 // a header's line may have 998 characters
-)
+const maxSubject = 900 // a header's line may have 998 characters
 
 // Message is a mail that a program sends.
 type Message struct {
@@ -48,83 +44,55 @@ func (m *Message) recipients() []*mail.Address { return slices.Concat(m.To, m.Cc
 // envelope spells an address for the server.
 func envelope(a *mail.Address) string { return (&mail.Address{Address: a.Address}).String() }
 
+// write streams the mail, which the SMTP library's own messages do not.
 func (m *Message) write(w io.Writer) error {
-	out := bufio.NewWriterSize(w, dispatch.WriteBuffer) // keeps the first error for Flush
-	parts := multipart.NewWriter(out)
-	subject := dispatch.OneLine(m.Subject)
-	subject = strings.ToValidUTF8(subject[:min(len(subject), maxSubject)], "")
-	for _, header := range [][2]string{
-		{"From", m.From.String()}, {"To", list(m.To)}, {"Cc", list(m.Cc)},
-		{"Subject", strings.ReplaceAll(mime.QEncoding.Encode("utf-8", subject), "?= =?", "?=\r\n =?")},
-		{"Date", time.Now().Format(time.RFC1123Z)}, {"Message-ID", m.ID()},
-		{"Auto-Submitted", "auto-generated"}, // so that no absence notice comes back
-		{"MIME-Version", "1.0"}, {"Content-Type", "multipart/mixed;\r\n boundary=" + parts.Boundary()},
-	} {
-		if header[1] != "" {
-			fmt.Fprintf(out, "%s: %s\r\n", header[0], header[1])
-		}
+	out := bufio.NewWriterSize(w, dispatch.WriteBuffer)
+	whole, err := message.CreateWriter(out, m.header())
+	if err != nil {
+		return err
 	}
-	fmt.Fprint(out, "\r\n")
-	if err := writeText(parts, m.Text); err != nil {
+	var text message.Header
+	text.Set("Content-Type", "text/plain; charset=utf-8")
+	text.Set("Content-Transfer-Encoding", "quoted-printable")
+	if err := writePart(whole, text, doc.Bytes([]byte(m.Text))); err != nil {
 		return err
 	}
 	for _, a := range m.Attachments {
-		if err := a.writePart(parts); err != nil {
+		if err := writePart(whole, a.header(), a.Write); err != nil {
 			return err
 		}
 	}
-	return errors.Join(parts.Close(), out.Flush())
+	return errors.Join(whole.Close(), out.Flush())
 }
 
-func list(addresses []*mail.Address) string {
-	spelled := make([]string, len(addresses))
-	for i, a := range addresses {
-		spelled[i] = a.String()
-	}
-	return strings.Join(spelled, ",\r\n ")
+func (m *Message) header() message.Header {
+	var h mimemail.Header
+	subject := dispatch.OneLine(m.Subject)
+	h.Set("Content-Type", "multipart/mixed")
+	h.Set("Auto-Submitted", "auto-generated") // so that no absence notice comes back
+	h.Set("Message-ID", m.ID())
+	h.SetDate(time.Now())
+	h.SetSubject(strings.ToValidUTF8(subject[:min(len(subject), maxSubject)], ""))
+	h.SetAddressList("Cc", m.Cc)
+	h.SetAddressList("To", m.To)
+	h.SetAddressList("From", []*mail.Address{m.From})
+	return h.Header
 }
 
-func writeText(parts *multipart.Writer, text string) error {
-	part, err := parts.CreatePart(textproto.MIMEHeader{"Content-Type": {"text/plain; charset=utf-8"}, "Content-Transfer-Encoding": {"quoted-printable"}})
-	if err != nil {
-		return err
-	}
-	encoder := quotedprintable.NewWriter(part)
-	_, err = io.WriteString(encoder, text)
-	return errors.Join(err, encoder.Close())
-}
-
-func (a Attachment) writePart(parts *multipart.Writer) error {
+func (a Attachment) header() (h message.Header) {
 	if strings.HasPrefix(a.Media, "message/") { // which may not be in Base64, and would not stay byte for byte
 		a.Media = "application/octet-stream"
 	}
-	part, err := parts.CreatePart(textproto.MIMEHeader{
-		"Content-Type":              {a.Media},
-		"Content-Disposition":       {mime.FormatMediaType("attachment", map[string]string{"filename": a.Name})},
-		"Content-Transfer-Encoding": {"base64"},
-	})
+	h.Set("Content-Type", a.Media)
+	h.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": a.Name}))
+	h.Set("Content-Transfer-Encoding", "base64")
+	return h
+}
+
+func writePart(whole *message.Writer, header message.Header, write func(io.Writer) error) error {
+	part, err := whole.CreatePart(header)
 	if err != nil {
 		return err
 	}
-	encoder := base64.NewEncoder(base64.StdEncoding, &lineBreaker{out: part})
-	return errors.Join(a.Write(encoder), encoder.Close())
-}
-
-type lineBreaker struct {
-	out    io.Writer
-	column int
-	lines  []byte
-}
-
-func (l *lineBreaker) Write(p []byte) (int, error) {
-	l.lines = l.lines[:0]
-	for rest := p; len(rest) > 0; {
-		if l.column == lineLength {
-			l.lines, l.column = append(l.lines, "\r\n"...), 0
-		}
-		n := min(len(rest), lineLength-l.column)
-		l.lines, l.column, rest = append(l.lines, rest[:n]...), l.column+n, rest[n:]
-	}
-	_, err := l.out.Write(l.lines)
-	return len(p), err
+	return errors.Join(write(part), part.Close())
 }

@@ -14,18 +14,23 @@ import (
 // parts. Where the body is in a wrapping that was unpacked, it is taken from there.
 func Load(ctx context.Context, d *doc.Document, f doc.File, limits doc.Limits) (*Message, error) {
 	m, err := load(ctx, d, f, limits)
+	if err != nil || m.Text() != "" {
+		return m, err
+	}
 	for _, inner := range d.Files {
-		if err != nil || m.Text() != "" {
+		if !Is(inner) || !inner.Spent || !slices.Contains(Around(d, inner), f) {
+			continue
+		}
+		wrapped, err := load(ctx, d, inner, limits)
+		if err != nil {
+			return nil, err
+		}
+		if wrapped.IsWrapping() && wrapped.Text() != "" {
+			m.Plain, m.HTML = wrapped.Plain, wrapped.HTML
 			break
 		}
-		if around := Around(d, inner); Is(inner) && inner.Spent && slices.Contains(around, f) {
-			var wrapped *Message
-			if wrapped, err = load(ctx, d, inner, limits); err == nil && wrapped.IsWrapping() {
-				m.Plain, m.HTML = wrapped.Plain, wrapped.HTML
-			}
-		}
 	}
-	return m, err
+	return m, nil
 }
 
 func load(ctx context.Context, d *doc.Document, f doc.File, limits doc.Limits) (*Message, error) {
@@ -70,7 +75,8 @@ func (m *Message) Index(attached bool) map[string]string {
 }
 
 // AddToIndex writes values into the document's index.json, which it adds if there
-// is none. Unless told to replace them, it leaves the values that are there.
+// is none. Unless told to replace them, it leaves the values that are there,
+// but for an empty body, which a wrapping fills.
 func AddToIndex(ctx context.Context, d *doc.Document, values map[string]string, replace bool) error {
 	index := map[string]json.RawMessage{}
 	i := slices.IndexFunc(d.Files, func(f doc.File) bool { return f.Role == doc.Index })
@@ -85,7 +91,7 @@ func AddToIndex(ctx context.Context, d *doc.Document, values map[string]string, 
 	}
 	changed := false
 	for key, value := range values {
-		if old := string(index[key]); replace || old == "" || old == `""` && value != "" {
+		if old := string(index[key]); replace || old == "" || key == "Body" && old == `""` && value != "" {
 			index[key], _ = json.Marshal(value) // strings always encode
 			changed = true
 		}

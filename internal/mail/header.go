@@ -87,11 +87,9 @@ func rest(r *io.SectionReader, from int64) *io.SectionReader {
 }
 
 func (f fields) header() Header {
-	_, params := parseParams(f["content-type"])
-	charset := params["charset"]
 	h := Header{
-		Subject: decodeWords(f["subject"], charset), From: addresses(f["from"], charset), To: addresses(f["to"], charset), Cc: addresses(f["cc"], charset),
-		MessageID: decodeWords(f["message-id"], charset), Date: decodeWords(f["date"], charset), Address: decode([]byte(addressIn(f["from"])), charset),
+		Subject: decodeWords(f["subject"]), From: addresses(f["from"]), To: addresses(f["to"]), Cc: addresses(f["cc"]),
+		MessageID: decodeWords(f["message-id"]), Date: decodeWords(f["date"]), Address: decode([]byte(addressIn(f["from"])), ""),
 	}
 	if date, err := netmail.ParseDate(h.Date); err == nil {
 		h.Date = date.Format(time.RFC3339)
@@ -100,13 +98,13 @@ func (f fields) header() Header {
 }
 
 // addresses decodes a list, and takes comments and spaces out of its addresses.
-func addresses(list, charset string) string {
+func addresses(list string) string {
 	var out strings.Builder
 	for {
 		before, after, opened := strings.Cut(list, "<")
 		address, after, closed := strings.Cut(after, ">")
 		if !opened || !closed {
-			return decodeWords(out.String()+list, charset)
+			return decodeWords(out.String() + list)
 		}
 		out.WriteString(before + "<" + strings.Join(strings.Fields(uncommented(address, true)), "") + ">")
 		list = after
@@ -153,9 +151,9 @@ func uncommented(text string, keepQuoted bool) string {
 
 var encodedWord = regexp.MustCompile(`=\?([^?\s]*)\?([bBqQ])\?([^?]*(?:\?[^=?][^?]*)*\??)\?=`)
 
-// decodeWords decodes a header's text. Neighbouring words are decoded as one,
-// since senders cut them in the middle of a character.
-func decodeWords(text, fallback string) string {
+// decodeWords decodes a header's text. Unlike [mime.WordDecoder] it takes
+// neighbouring words as one, since senders cut them in the middle of a character.
+func decodeWords(text string) string {
 	var out strings.Builder
 	var run bytes.Buffer
 	charset, end := "", 0
@@ -168,7 +166,7 @@ func decodeWords(text, fallback string) string {
 		between, content := text[end:at[0]], text[at[6]:at[7]]
 		if separate := strings.TrimSpace(between) != ""; separate || !strings.EqualFold(label, charset) {
 			if flush(); separate {
-				out.WriteString(decode([]byte(between), fallback))
+				out.WriteString(decode([]byte(between), ""))
 			}
 		}
 		if charset, end = label, at[1]; strings.EqualFold(text[at[4]:at[5]], "b") {
@@ -178,7 +176,7 @@ func decodeWords(text, fallback string) string {
 		}
 	}
 	flush()
-	return strings.TrimSpace(strings.Map(spaceForControl, out.String()+decode([]byte(text[end:]), fallback)))
+	return strings.TrimSpace(strings.Map(spaceForControl, out.String()+decode([]byte(text[end:]), "")))
 }
 
 func spaceForControl(r rune) rune { return max(r, ' ') }

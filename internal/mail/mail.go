@@ -1,6 +1,12 @@
 // Package mail reads a mail in any of its forms: MIME, Outlook's .msg and
 // winmail.dat. It takes mails as they are really sent, which is often not as the
 // standards have it, and it leaves attachments on disk until they are asked for.
+//
+// MIME is split here, since no library does both. enmime holds every part in memory.
+// go-message, which builds on mime/multipart, streams, but gives up at a mailbox's
+// "From " line, a header line that has lost its indentation, and a boundary that
+// lacks its quotes. Both recode attached text, and lose a file in Base64 that is
+// padded line by line, or behind a boundary that is used twice.
 package mail
 
 import (
@@ -27,6 +33,9 @@ type Message struct {
 	Encrypted bool
 	// Unfinished is set if the mail lacks the mark that ends it.
 	Unfinished bool
+	// Stray is set if the start of a file stands in the text or between the parts,
+	// from where it cannot be taken out.
+	Stray bool
 }
 
 // Header is what a mail says of itself, decoded.
@@ -43,8 +52,9 @@ type Part struct {
 	Name     string // may be empty
 	Declared string // the media type that the sender claims
 	Embedded bool   // it is meant to be shown within the text
-	Last     bool   // an unfinished mail ends in it
-	// Write decodes the content. It works while the mail's file is open.
+	Last     bool   // the mail ends in it, with no boundary to show that it is whole
+	// Write decodes the content. It works while the mail's file is open, and
+	// returns [ErrDamaged] only after it has written all that it could.
 	Write func(io.Writer) error
 }
 

@@ -2,12 +2,15 @@ package mail_test
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"mime/quotedprintable"
 	"strings"
 	"testing"
 
+	"github.com/jhillyerd/enmime/v2"
 	"pgregory.net/rapid"
 
 	"rohrpost/internal/doc"
@@ -34,9 +37,14 @@ func summary(raw string) string {
 	out := bytes.NewBufferString(m.Text())
 	for _, part := range m.Parts {
 		out.WriteString("+" + part.Name + "=")
-		if err := part.Write(out); err != nil {
+		if err := part.Write(out); errors.Is(err, mail.ErrDamaged) {
+			out.WriteString(" (damaged)")
+		} else if err != nil {
 			return err.Error()
 		}
+	}
+	if m.Stray {
+		return "stray"
 	}
 	return out.String()
 }
@@ -47,9 +55,8 @@ func TestSubjects(t *testing.T) {
 		"=?iso-8859-15?Q?5_=A4?= und =?utf-8*de?q?a?=": "5 € und a",
 		"=?NONE?B?VEVTVA?=":                            "TEST",
 		"=?utf-8?Q?Warum? Darum??=":                    "Warum? Darum?",
-		"=?utf-7?Q?M+AOQ-rz?=":                         "März",
 		"=?cp932?B?k/qWew==?=":                         "日本",
-		"M\xe4rz":                                      "März",
+		"M\xe4rz":                                      "M\uFFFDrz",
 		"März\r\n\tApril":                              "März April",
 		"=?utf-8?q?a=0D=0ABcc:_x?=":                    "a  Bcc: x",
 		"first\r\nlost its indent\r\nTo: a@b":          "first lost its indent",
@@ -75,7 +82,7 @@ func TestTheSendersAddressIsNeverTakenFromItsName(t *testing.T) {
 func TestFileNames(t *testing.T) {
 	for _, header := range []string{
 		`Content-Type: application/pdf; name="März 1.pdf"`,
-		"Content-Type: application/pdf; name=M\xe4rz 1.pdf",
+		"Content-Type: application/pdf; name=März 1.pdf",
 		"Content-Type: application/pdf;\r\nname==?utf-8?Q?M=C3=A4rz_1.pdf?=",
 		`Content-Type: application/pdf name="März 1.pdf"; name="other"`,
 		"Content-Disposition: attachment; filename=plain.pdf; FILENAME*=iso-8859-1'de'M%E4rz%201.pdf",
@@ -93,27 +100,60 @@ func TestBodiesAndParts(t *testing.T) {
 	const mixed, file = "Content-Type: multipart/mixed; boundary=b\n\n", "Content-Type: a/b; name=f\n"
 	const base64 = file + "Content-Transfer-Encoding: BASE64\n\n"
 	for name, c := range map[string][2]string{
-		"mailbox line and mark":  {"\ufeffFrom a@b Mon Jan  4\nSubject: s\n\ntext", "text"},
-		"carriage returns alone": {strings.ReplaceAll(mixed+"--b\n"+base64+"YQ==\n--b--", "\n", "\r"), "+f=a"},
-		"UTF-16":                 {"\xff\xfe" + mailtest.Wide("Subject: s"), "the mail was saved as UTF-16 text; save it from the mail program as an .eml file"},
-		"no empty line":          {"Subject: s\ntext", "text"},
-		"declared charset":       {"Content-Type: text/plain; charset=koi8-r\n\n\xde\xc5\xcb", "чек"},
-		"wrong charset":          {"Content-Type: text/plain; charset=us-ascii\n\nMärz", "März"},
-		"similar boundaries":     {mixed + "--b\n" + file + "\n--bb\n--b--x\n--b-- \n", "+f=--bb\n--b--x"},
-		"no boundary named":      {"Content-Type: multipart/mixed\n\n--x\n" + file + "\n1\n--x--", "+f=1"},
-		"no boundary used":       {mixed + "text", "text"},
-		"boundary used twice":    {mixed + "--b\n" + mixed + "--b\n\ntext\n--b--\n--b\n" + file + "\n1\n--b--", "text+f=1"},
-		"text around a file":     {mixed + "--b\n\none\n--b\n" + file + "\n1\n--b\n\ntwo\n--b--", "one\ntwo+f=1"},
-		"PDF declared as text":   {mixed + "--b\nContent-Type: text/plain\n\n%PDF-1.4\n--b--", "+=%PDF-1.4"},
-		"base64 with litter":     {base64 + "YW J\nj!ZA", "+f=abcd"},
-		"base64 in padded lines": {base64 + "YQ==\nYg==\n-- \nlist footer", "+f=ab"},
-		"quoted-printable":       {file + "Content-Transfer-Encoding: quoted-printable\n\n=e4=\r\n1=2x=\n", "+f=\xe41=2x"},
-		"uuencoded in the text":  {"Subject: s\n\ntext\nbegin 644 c.txt\n#0V%T\n`\nend\n", "text+c.txt=Cat"},
+		"mailbox line and mark":        {"\ufeffFrom a@b Mon Jan  4\nSubject: s\n\ntext", "text"},
+		"carriage returns alone":       {strings.ReplaceAll(mixed+"--b\n"+base64+"YQ==\n--b--", "\n", "\r"), "+f=a"},
+		"UTF-16":                       {"\xff\xfe" + mailtest.Wide("Subject: s"), "the mail was saved as UTF-16 text; save it from the mail program as an .eml file"},
+		"no empty line":                {"Subject: s\ntext", "text"},
+		"declared charset":             {"Content-Type: text/plain; charset=koi8-r\n\n\xde\xc5\xcb", "чек"},
+		"wrong charset":                {"Content-Type: text/plain; charset=us-ascii\n\nMärz", "März"},
+		"similar boundaries":           {mixed + "--b\n" + file + "\n--bb\n--b--x\n--b-- \n", "+f=--bb\n--b--x"},
+		"no boundary named":            {"Content-Type: multipart/mixed\n\n--x\n" + file + "\n1\n--x--", "+f=1"},
+		"no boundary used":             {mixed + "text", "text"},
+		"boundary used twice":          {mixed + "--b\n" + mixed + "--b\n\ntext\n--b--\n--b\n" + file + "\n1\n--b--", "text+f=1"},
+		"text around a file":           {mixed + "--b\n\none\n--b\n" + file + "\n1\n--b\n\ntwo\n--b--", "one\ntwo+f=1"},
+		"PDF declared as text":         {mixed + "--b\nContent-Type: text/plain\n\n%PDF-1.4\n--b--", "+=%PDF-1.4"},
+		"base64 with litter":           {base64 + "YW J\nj!ZA", "+f=abcd (damaged)"},
+		"base64 in padded lines":       {base64 + "YQ==\nYg==\n", "+f=ab"},
+		"base64 with a footer":         {base64 + "YQ==\n-- \nlist footer", "+f=a (damaged)"},
+		"base64 short of one":          {base64 + "YWJj\nZA=", "+f=abcd (damaged)"},
+		"uuencoded":                    {file + "Content-Transfer-Encoding: x-uuencode\n\nbegin 644 f\n#0V%T\n`\nend\n", "+f=Cat"},
+		"uuencoded with no begin":      {file + "Content-Transfer-Encoding: x-uuencode\n\n#0V%T\n`\nend\n", "+f= (damaged)"},
+		"uuencoded with no end":        {"Subject: s\n\ntext\nbegin 644 c.txt\n#0V%T\n", "stray"},
+		"boundary not quoted":          {"Content-Type: multipart/mixed; boundary=--=_b\n\n----=_b\n" + file + "\n1\n----=_b--", "+f=1"},
+		"boundary indented":            {mixed + "--b\n\ntext\n --b\n" + base64 + "YQ==\n--b--", "stray"},
+		"file after the end":           {mixed + "--b\n\ntext\n--b--\n--c\n" + base64 + "YQ==\n--c--", "stray"},
+		"header cut in two":            {"Subject: s\n\n" + mixed + "--b\n" + base64 + "YQ==\n--b--", "stray"},
+		"BinHex":                       {"Subject: s\n\n(This file must be converted with BinHex 4.0)\n:abc:", "stray"},
+		"picture with no type":         {mixed + "--b\n\nGIF89a\x01\x00\x01\x00\n--b--", "+=GIF89a\x01\x00\x01\x00"},
+		"bytes with no type":           {mixed + "--b\n\n\x01\x02\x03\n--b--", "+=\x01\x02\x03"},
+		"text with a control code":     {"Content-Type: text/plain\n\na\x01b", "a\x01b"},
+		"attached text stays as it is": {"Content-Type: text/csv; charset=iso-8859-1; name=f\n\n\xe4\r\n", "+f=\xe4\r\n"},
+		"quoted-printable":             {file + "Content-Transfer-Encoding: quoted-printable\n\n=e4=\r\n1=2x=\n", "+f=\xe41=2x"},
+		"uuencoded in the text":        {"Subject: s\n\ntext\nbegin 644 c.txt\n#0V%T\n`\nend\n", "text+c.txt=Cat"},
 		"HTML": {"Content-Type: text/html\n\n<title>t</title><style>p{}</style><meta charset=koi8-r><script>x()</script>\xde &amp;\n b<br>c" +
 			"<table><tr><td><p>Total</p></td><td><div>1,00</div></td><tr><td>d</table><img src=x>", "ч & b\nc\n\nTotal\t1,00\nd"},
 	} {
 		if got := summary(c[0]); got != c[1] {
 			t.Errorf("%s: got %q, want %q", name, got, c[1])
+		}
+	}
+}
+
+func TestWinmailWithTwoFilesUnderOneHeading(t *testing.T) {
+	m, err := read(mailtest.Winmail("t", "a.pdf", "one")+mailtest.Attribute(2, 0x6800f, "two"), media.TNEF)
+	var all strings.Builder
+	if err != nil || len(m.Parts) != 2 || m.Parts[0].Write(&all) != nil || m.Parts[1].Write(&all) != nil || all.String() != "onetwo" {
+		t.Errorf("got %q, %v", &all, err)
+	}
+}
+
+func TestOutlookCodePages(t *testing.T) {
+	const internet, locale = "\x03\x00\xde\x3f....", "\x03\x00\xf1\x3f...."
+	const utf8, german = internet + "\xe9\xfd\x00\x00....", locale + "\x07\x04\x00\x00...."
+	for properties, subject := range map[string]string{"": "M\xe4rz", utf8: "März", utf8 + german: "M\xe4rz"} {
+		m, err := read(mailtest.Compound(map[string]string{"__properties_version1.0": strings.Repeat(".", 32) + properties, "__substg1.0_0037001E": subject}), media.Outlook)
+		if err != nil || m.Subject != "März" {
+			t.Errorf("%q gave %v, %v", properties, m, err)
 		}
 	}
 }
@@ -160,9 +200,7 @@ func fuzz(f *testing.F, mediaType string, seeds ...string) {
 		if err == nil {
 			_ = m.Shown()
 			for _, part := range m.Parts {
-				if err = part.Write(io.Discard); err != nil {
-					break
-				}
+				err = cmp.Or(err, part.Write(io.Discard))
 			}
 		}
 		if err != nil && fault.ClassOf(err) != fault.ClassPermanent {
@@ -172,7 +210,8 @@ func fuzz(f *testing.F, mediaType string, seeds ...string) {
 }
 
 func FuzzMIME(f *testing.F) {
-	fuzz(f, media.Mail, mailtest.Mail("=?utf-7?q?+AOQ-?=", mailtest.HTML("<td>a"), mailtest.File("a", "b"), mailtest.Text("begin 644 c\n#0V%T\nend")))
+	f.Add("From: a (b) <c@d>\nContent-Type: multipart/digest; boundary=b\n\n--b\nContent-Disposition: inline; filename*0*=utf-8''%41\nContent-Transfer-Encoding: quoted-printable\n\n=41=\n--b--")
+	fuzz(f, media.Mail, mailtest.Mail("=?iso-8859-1?q?=E4?= =?utf-8?b?YQ==?=", mailtest.HTML("<td>a"), mailtest.File("a", "b"), mailtest.Text("begin 644 c\n#0V%T\nend")))
 }
 
 func FuzzOutlook(f *testing.F) {
@@ -193,17 +232,31 @@ func FuzzEnvelope(f *testing.F) {
 	})
 }
 
+// BenchmarkRead shows in B/op why enmime is not used.
 func BenchmarkRead(b *testing.B) {
 	for _, size := range []int{100 << 10, 20 << 20} {
 		raw := mailtest.Mail("s", mailtest.Text("text"), mailtest.File("a.bin", make([]byte, size)))
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			b.SetBytes(int64(len(raw)))
-			b.ReportAllocs()
-			for b.Loop() {
-				if m, err := read(raw, media.Mail); err != nil || m.Parts[0].Write(io.Discard) != nil {
-					b.Fatal(err)
+		run := func(name string, unpack func() error) {
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				b.SetBytes(int64(len(raw)))
+				b.ReportAllocs()
+				for b.Loop() {
+					if err := unpack(); err != nil {
+						b.Fatal(err)
+					}
 				}
+			})
+		}
+		run("ours", func() error {
+			m, err := read(raw, media.Mail)
+			if err != nil {
+				return err
 			}
+			return m.Parts[0].Write(io.Discard)
+		})
+		run("enmime", func() error {
+			_, err := enmime.ReadEnvelope(strings.NewReader(raw))
+			return err
 		})
 	}
 }

@@ -33,7 +33,7 @@ type walker struct {
 type position struct {
 	depth int
 	in    string // the type of the multipart that it is in
-	last  bool   // the mail breaks off in it
+	last  bool   // no boundary follows it
 }
 
 func readMIME(file *io.SectionReader, limits doc.Limits) (*Message, error) {
@@ -52,7 +52,7 @@ func readMIME(file *io.SectionReader, limits doc.Limits) (*Message, error) {
 		return nil, err
 	}
 	w := &walker{Message: Message{Header: f.header()}, limits: limits}
-	if err := w.entity(f, body, position{}); err != nil {
+	if err := w.entity(f, body, position{last: true}); err != nil {
 		return nil, err
 	}
 	w.Plain, w.HTML = w.plain.String(), w.html.String()
@@ -86,14 +86,15 @@ func (w *walker) entity(f fields, body *io.SectionReader, at position) error {
 	}
 	if strings.HasPrefix(declared, "multipart/") {
 		boundary, _ := ofType.joined("boundary")
-		if found, err := w.multipart(body, boundary, position{at.depth + 1, declared, at.last}); found || err != nil {
+		if found, err := w.multipart(body, boundary, position{depth: at.depth + 1, in: declared}); found || err != nil {
 			return err
 		}
 		declared = media.Text
 	}
 	part := Part{
 		Name: cmp.Or(ofDisposition.text("filename"), ofType.text("name")), Declared: declared, Last: at.last,
-		Embedded: f["content-id"] != "" || disposition == "inline" || at.in == "multipart/related",
+		// Some programs give every attachment a Content-ID.
+		Embedded: f["content-id"] != "" && disposition != "attachment" || disposition == "inline" || at.in == "multipart/related",
 		Write:    decoded(body, f["content-transfer-encoding"]),
 	}
 	isText := declared == media.Text || declared == media.HTML || declared == "text/enriched" || !strings.Contains(declared, "/")
@@ -111,53 +112,61 @@ func (w *walker) entity(f fields, body *io.SectionReader, at position) error {
 // multipart reports whether it found any parts.
 func (w *walker) multipart(body *io.SectionReader, boundary string, at position) (bool, error) {
 	most := w.limits.ContainerFiles - w.entities
-	sections, closed, err := split(body, boundary, most)
-	if err == nil && len(sections) == 0 && !closed {
-		sections, closed, err = split(body, guessBoundary(body), most)
+	found, err := split(body, boundary, most)
+	if err == nil && len(found.sections) == 0 && !found.closed {
+		found, err = split(body, guessBoundary(body), most)
 	}
-	if err != nil {
+	sections := found.sections
+	if err != nil || len(sections) == 0 {
 		return false, err
 	}
 	if w.entities += len(sections); w.entities > w.limits.ContainerFiles {
 		return false, fault.Limit("container_files", "it has more than %d parts", w.limits.ContainerFiles)
 	}
-	open := !closed && len(sections) > 0
-	w.Unfinished = w.Unfinished || open
+	w.Unfinished, w.Stray = w.Unfinished || !found.closed, w.Stray || found.stray
 	for i, section := range sections {
 		f, content, err := readFields(section)
 		if err != nil {
 			return false, err
 		}
-		if err := w.entity(f, content, position{at.depth, at.in, open && i == len(sections)-1}); err != nil {
+		if err := w.entity(f, content, position{at.depth, at.in, !found.closed && i == len(sections)-1}); err != nil {
 			return false, err
 		}
 	}
-	return len(sections) > 0, nil
+	return true, nil
+}
+
+// division is a multipart's body, cut up.
+type division struct {
+	sections []*io.SectionReader
+	closed   bool // by its last boundary
+	stray    bool // a file starts outside the sections
 }
 
 // split cuts a multipart's body at its boundary, into at most one more than most
 // sections. It reads on after the closing one, which an inner multipart may share.
-func split(body *io.SectionReader, boundary string, most int) (sections []*io.SectionReader, closed bool, err error) {
+func split(body *io.SectionReader, boundary string, most int) (d division, err error) {
 	if boundary = strings.TrimSpace(boundary); boundary == "" {
-		return nil, false, nil
+		return d, nil
 	}
 	delimiter := []byte("--" + boundary)
 	var at, lineBreak int64
 	start, atLineStart := int64(-1), true
 	cut := func(end int64) {
-		if start >= 0 && end > start && len(sections) <= most {
-			sections = append(sections, io.NewSectionReader(body, start, end-start))
+		if start >= 0 && end > start && len(d.sections) <= most {
+			d.sections = append(d.sections, io.NewSectionReader(body, start, end-start))
 		}
 	}
 	err = eachLine(body, func(line []byte) error {
 		if tail, found := bytes.CutPrefix(line, delimiter); found && atLineStart {
 			if tail = bytes.TrimSpace(tail); len(tail) == 0 || string(tail) == "--" {
 				cut(at - lineBreak)
-				if start, closed = at+int64(len(line)), len(tail) > 0; closed {
+				if start, d.closed = at+int64(len(line)), len(tail) > 0; d.closed {
 					start = -1
 				}
 			}
 		}
+		d.stray = d.stray || start < 0 && fileStart.Match(line)
 		at, lineBreak, atLineStart = at+int64(len(line)), 1, line[len(line)-1] == '\n'
 		if bytes.HasSuffix(line, []byte("\r\n")) {
 			lineBreak = 2
@@ -168,7 +177,7 @@ func split(body *io.SectionReader, boundary string, most int) (sections []*io.Se
 		lineBreak = 0
 	}
 	cut(at - lineBreak)
-	return sections, closed, err
+	return d, err
 }
 
 var boundaryLine = regexp.MustCompile(`(?im)^--(\S[^\r\n]*)\r?\ncontent-`)
@@ -181,59 +190,4 @@ func guessBoundary(body *io.SectionReader) string {
 		return string(match[1])
 	}
 	return ""
-}
-
-// text adds a part without a name to the body, unless its content shows it to be
-// a file. One that is too long for the body is kept as a file as well.
-func (w *walker) text(part Part, charset string) error {
-	room := &capped{room: max(0, maxBody-w.plain.Len()-w.html.Len())}
-	err := part.Write(room)
-	if err != nil && !errors.Is(err, errFull) {
-		return err
-	}
-	raw := room.data
-	kind := media.Detect("", raw)
-	isFile := kind == media.PDF || kind == media.ZIP || kind == media.TNEF || kind == media.PNG || kind == media.JPEG || kind == media.TIFF ||
-		part.Declared != media.HTML && kind == media.XML && bytes.Contains(raw, []byte("xmlns"))
-	if isFile || err != nil {
-		w.Parts = append(w.Parts, part)
-	}
-	switch {
-	case isFile:
-	case part.Declared == media.HTML:
-		w.html.WriteString(decode(raw, cmp.Or(charset, charsetOfHTML(raw))))
-	default:
-		w.plain.WriteString(decode(w.takeOutUuencoded(raw), charset) + "\n")
-	}
-	return nil
-}
-
-var uuencoded = regexp.MustCompile(`(?m)^begin [0-7]{3,4} ([^\r\n]+)\r?\n(?:[ -\x60]*\r?\n)+end\b`)
-
-// takeOutUuencoded makes parts of the files that old systems put into the text itself.
-func (w *walker) takeOutUuencoded(text []byte) []byte {
-	if !bytes.Contains(text, []byte("begin ")) {
-		return text
-	}
-	return uuencoded.ReplaceAllFunc(text, func(block []byte) []byte {
-		name := decode(uuencoded.FindSubmatch(block)[1], "")
-		w.Parts = append(w.Parts, Part{Name: name, Write: decoded(io.NewSectionReader(bytes.NewReader(block), 0, int64(len(block))), "uuencode")})
-		return nil
-	})
-}
-
-var errFull = errors.New("there is no more room")
-
-// capped keeps the start of what is written to it.
-type capped struct {
-	data []byte
-	room int
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	n := min(len(p), c.room-len(c.data))
-	if c.data = append(c.data, p[:n]...); n < len(p) {
-		return n, errFull
-	}
-	return n, nil
 }

@@ -2,12 +2,8 @@ package mail
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"io"
-	"mime"
-	"mime/multipart"
-	"net/textproto"
 	"strings"
 	"time"
 
@@ -63,7 +59,11 @@ func messageOf(item *mapi.Object) *Message {
 	t := texts{fmt.Sprintf("cp%d", item.CodePage())}
 	m := &Message{Header: t.header(item), Plain: t.first(item, mapi.Body)}
 	raw, _ := item.Bytes(mapi.HTMLBody, maxBody)
-	m.HTML = texts{cmp.Or(charsetOfHTML(raw), fmt.Sprintf("cp%d", item.Number(mapi.InternetCodePage)))}.first(item, mapi.HTMLBody)
+	ofHTML := texts{cmp.Or(charsetOfHTML(raw), t.charset)}
+	if page := item.Number(mapi.InternetCodePage); page != 0 {
+		ofHTML.charset = fmt.Sprintf("cp%d", page)
+	}
+	m.HTML = ofHTML.first(item, mapi.HTMLBody)
 	if m.Plain == "" && m.HTML == "" {
 		m.Plain = textOfRTF(item.RTF(maxBody))
 	}
@@ -113,84 +113,4 @@ func (t texts) header(item *mapi.Object) Header {
 		h.Date = sent.Format(time.RFC3339)
 	}
 	return h
-}
-
-// writeMIME makes a file of a message that is attached to an Outlook message,
-// where it is none. The same message always gives the same bytes.
-func (m *Message) writeMIME(w io.Writer) error {
-	date := m.Date
-	if sent, err := time.Parse(time.RFC3339, date); err == nil {
-		date = sent.Format(time.RFC1123Z)
-	}
-	const boundary = "=_part" // base64 never has these characters
-	var head strings.Builder
-	for _, field := range [][2]string{{"From", m.From}, {"To", m.To}, {"Cc", m.Cc}, {"Subject", m.Subject}, {"Date", date}, {"Message-ID", m.MessageID}} {
-		if field[1] != "" {
-			fmt.Fprintf(&head, "%s: %s\r\n", field[0], strings.Map(spaceForControl, field[1]))
-		}
-	}
-	if _, err := fmt.Fprintf(w, "%sMIME-Version: 1.0\r\nContent-Type: multipart/mixed; boundary=%q\r\n\r\n", &head, boundary); err != nil {
-		return err
-	}
-	parts := multipart.NewWriter(w)
-	if err := parts.SetBoundary(boundary); err != nil {
-		return err
-	}
-	all := []Part{{Declared: media.Text, Write: doc.Bytes([]byte(m.Plain))}}
-	if m.HTML != "" {
-		all = append(all, Part{Declared: media.HTML, Write: doc.Bytes([]byte(m.HTML))})
-	}
-	bodies := len(all)
-	for _, name := range m.Missing {
-		all = append(all, Part{Name: name, Declared: "message/external-body", Write: doc.Bytes(nil)})
-	}
-	for i, part := range append(all, m.Parts...) {
-		if err := part.writeMIME(parts, i < bodies); err != nil {
-			return err
-		}
-	}
-	return parts.Close()
-}
-
-func (p Part) writeMIME(parts *multipart.Writer, isBody bool) error {
-	header := textproto.MIMEHeader{"Content-Transfer-Encoding": {"base64"}}
-	if isBody {
-		header.Set("Content-Type", p.Declared+"; charset=utf-8")
-	} else {
-		disposition := "attachment"
-		if p.Embedded {
-			disposition = "inline"
-		}
-		header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": p.Name}))
-		header.Set("Content-Type", media.Unknown)
-		if declared := mime.FormatMediaType(p.Declared, nil); declared != "" && !strings.HasPrefix(declared, "multipart/") {
-			header.Set("Content-Type", declared)
-		}
-	}
-	w, err := parts.CreatePart(header)
-	if err != nil {
-		return err
-	}
-	encoder := base64.NewEncoder(base64.StdEncoding, &folded{w: w})
-	return cmp.Or(p.Write(encoder), encoder.Close())
-}
-
-// folded breaks what is written to it into the lines of a mail.
-type folded struct {
-	w      io.Writer
-	column int
-	buffer []byte
-}
-
-func (f *folded) Write(p []byte) (int, error) {
-	const width = 76
-	f.buffer = f.buffer[:0]
-	for _, c := range p {
-		if f.column++; f.column > width {
-			f.buffer, f.column = append(f.buffer, '\r', '\n'), 1
-		}
-		f.buffer = append(f.buffer, c)
-	}
-	_, err := f.w.Write(f.buffer)
-	return len(p), err
 }

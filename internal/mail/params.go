@@ -85,5 +85,5 @@ func (p params) joined(name string) (value, charset string) {
 // text returns a parameter in whichever way it is encoded.
 func (p params) text(name string) string {
 	value, charset := p.joined(name)
-	return decodeWords(value, charset)
+	return decodeWords(decode([]byte(value), charset))
 }

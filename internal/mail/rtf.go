@@ -19,7 +19,7 @@ var (
 func textOfRTF(rtf []byte) string {
 	var out strings.Builder
 	var run []byte // in the code page
-	charset, depth, unseenFrom, standIn := "", 0, 0, false
+	charset, depth, unseenFrom, standIn := "cp1252", 0, 0, false
 	write := func(text string) {
 		out.WriteString(decode(run, charset) + text)
 		run = run[:0]

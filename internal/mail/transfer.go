@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 	"sync"
+
+	"rohrpost/internal/fault"
 )
 
 // lineBuffer is the longest line that is looked at in one piece.
@@ -36,10 +38,15 @@ func eachLine(section *io.SectionReader, yield func(line []byte) error) error {
 	}
 }
 
-// lineDecoder undoes a transfer encoding. It appends to out, and is given a nil
-// line at the end. Those of the standard library give up at the first stray byte.
+// ErrDamaged says that a part's encoding has lost or gained characters on its way.
+var ErrDamaged = fault.Permanentf("its encoding is damaged")
+
+// lineDecoder undoes a transfer encoding. Those of the standard library give up at
+// the first stray byte.
 type lineDecoder interface {
+	// decode appends to out, and is given a nil line at the end.
 	decode(out, line []byte) []byte
+	damaged() bool
 }
 
 // decoded returns what writes the content of a body in a transfer encoding.
@@ -68,6 +75,9 @@ func decoded(body *io.SectionReader, encoding string) func(io.Writer) error {
 		if err == nil {
 			_, err = w.Write(decoder.decode(out, nil))
 		}
+		if err == nil && decoder.damaged() {
+			return ErrDamaged
+		}
 		return err
 	}
 }
@@ -75,16 +85,20 @@ func decoded(body *io.SectionReader, encoding string) func(io.Writer) error {
 // base64Lines skips what is not base64. After padding it goes on only with more
 // base64, and not with the footer of a mailing list.
 type base64Lines struct {
-	group         []byte
-	padded, ended bool
+	group                 []byte
+	count                 int // of the characters that belong, padding included
+	padded, ended, litter bool
 }
+
+const base64Group = 4
+
+func (b *base64Lines) damaged() bool { return b.litter || b.ended || b.count%base64Group != 0 }
 
 func isBase64(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '+' || r == '/'
 }
 
 func (b *base64Lines) decode(out, line []byte) []byte {
-	const groupSize = 4
 	if line == nil {
 		return b.flush(out)
 	}
@@ -100,12 +114,15 @@ func (b *base64Lines) decode(out, line []byte) []byte {
 		}
 	}
 	for _, c := range line {
-		if isBase64(rune(c)) {
-			b.group, b.padded = append(b.group, c), false
-		} else if c == '=' && len(b.group) > 1 {
-			b.padded = true
+		switch {
+		case isBase64(rune(c)):
+			b.group, b.padded, b.count = append(b.group, c), false, b.count+1
+		case c == '=':
+			b.padded, b.count = b.padded || len(b.group) > 1, b.count+1
+		case c > ' ':
+			b.litter = true
 		}
-		if len(b.group) == groupSize || b.padded {
+		if len(b.group) == base64Group || b.padded {
 			out = b.flush(out)
 		}
 	}
@@ -120,6 +137,8 @@ func (b *base64Lines) flush(out []byte) []byte {
 
 // quotedLines decodes quoted-printable, and keeps an "=" that escapes nothing.
 type quotedLines struct{ held []byte }
+
+func (*quotedLines) damaged() bool { return false }
 
 func (q *quotedLines) decode(out, line []byte) []byte {
 	const escapeSize = 3
@@ -152,13 +171,17 @@ func unescape(out, text []byte, mark byte) []byte {
 }
 
 // uuLines decodes what stands between "begin" and "end".
-type uuLines struct{ inside bool }
+type uuLines struct{ inside, ended bool }
+
+func (u *uuLines) damaged() bool { return !u.ended }
 
 func (u *uuLines) decode(out, line []byte) []byte {
 	line = bytes.TrimRight(line, "\r\n")
 	switch {
-	case !u.inside || string(bytes.TrimSpace(line)) == "end":
+	case !u.inside:
 		u.inside = bytes.HasPrefix(line, []byte("begin "))
+	case string(bytes.TrimSpace(line)) == "end":
+		u.inside, u.ended = false, true
 	case len(line) > 0:
 		sixBits := func(i int) byte {
 			if i >= len(line) { // trailing spaces get lost on the way

@@ -18,16 +18,18 @@ func Wide(text string) string {
 
 func number(n int) string { return string(le.AppendUint32(nil, uint32(n))) }
 
+// Attribute returns one of winmail.dat: of the message at level 1, and of an attachment at 2.
+func Attribute(level byte, id int, value string) string {
+	return string([]byte{level}) + number(id) + number(len(value)) + value + "\x00\x00"
+}
+
 // Winmail returns a winmail.dat with a body and one file, whose long name follows a named property.
 func Winmail(body, name, content string) string {
-	attribute := func(level string, id int, value string) string {
-		return level + number(id) + number(len(value)) + value + "\x00\x00"
-	}
 	counted := func(value string) string { return number(len(value)) + value + "\x00\x00\x00"[:-len(value)&3] }
 	named := number(0x8000000b) + strings.Repeat("g", 16) + number(1) + counted(Wide("x\x00")) + number(1)
-	return "\x78\x9f\x3e\x22\x01\x00" + attribute("\x01", 0x69007, number(1252)+number(0)) + attribute("\x01", 0x2800c, body+"\x00") +
-		attribute("\x02", 0x69002, strings.Repeat("\x00", 14)) + attribute("\x02", 0x18010, "SHORT~1.DAT\x00") + attribute("\x02", 0x6800f, content) +
-		attribute("\x02", 0x69005, number(2)+named+number(0x3707001f)+number(1)+counted(Wide(name+"\x00")))
+	return "\x78\x9f\x3e\x22\x01\x00" + Attribute(1, 0x69007, number(1252)+number(0)) + Attribute(1, 0x2800c, body+"\x00") +
+		Attribute(2, 0x69002, strings.Repeat("\x00", 14)) + Attribute(2, 0x18010, "SHORT~1.DAT\x00") + Attribute(2, 0x6800f, content) +
+		Attribute(2, 0x69005, number(2)+named+number(0x3707001f)+number(1)+counted(Wide(name+"\x00")))
 }
 
 // Compound returns a small compound file, as a .msg is, with the streams at their

@@ -143,6 +143,9 @@ func (w *whole) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// western is the code page of the languages of Western Europe and America.
+const western = 1252
+
 // languagePages are the code pages of the languages that do not use the Western one.
 var languagePages = map[uint64]uint64{
 	0x01: 1256, 0x02: 1251, 0x04: 936, 0x05: 1250, 0x08: 1253, 0x0d: 1255, 0x0e: 1250, 0x11: 932, 0x12: 949, 0x15: 1250, 0x18: 1250, 0x19: 1251,
@@ -150,11 +153,14 @@ var languagePages = map[uint64]uint64{
 }
 
 // internetPages gives the Windows code page of the script that a mail was sent in.
-var internetPages = map[uint64]uint64{20866: 1251, 21866: 1251, 28592: 1250, 28595: 1251, 28597: 1253, 28605: 1252, 50220: 932, 50221: 932, 51932: 932}
+var internetPages = map[uint64]uint64{
+	0: western, 20127: western, 28591: western, 20866: 1251, 21866: 1251, 28592: 1250, 28595: 1251, 28597: 1253, 28605: western,
+	50220: 932, 50221: 932, 51932: 932,
+}
 
-// CodePage returns that of a message's 8-bit strings, or 0 if nothing tells it.
+// CodePage returns that of a message's 8-bit strings.
 func (o *Object) CodePage() uint64 {
-	const languageBits, taiwan, hongKong, big5, utf16 = 0x3ff, 0x0404, 0x0c04, 950, 1200
+	const languageBits, taiwan, hongKong, big5, utf16, utf8 = 0x3ff, 0x0404, 0x0c04, 950, 1200, 65001
 	switch locale, internet := o.numbers[localeID], o.numbers[InternetCodePage]; {
 	case o.numbers[messageCodePage] != 0 && o.numbers[messageCodePage] != utf16:
 		return o.numbers[messageCodePage]
@@ -164,6 +170,8 @@ func (o *Object) CodePage() uint64 {
 		return languagePages[locale&languageBits]
 	case internetPages[internet] != 0:
 		return internetPages[internet]
+	case internet == utf8 && locale != 0: // Outlook stores in its language's page whatever it sent in
+		return western
 	default:
 		return internet
 	}

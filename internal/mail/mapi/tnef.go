@@ -61,18 +61,19 @@ func ReadTNEF(file *io.SectionReader, limits doc.Limits) (*Object, error) {
 	c := &cursor{r: file}
 	c.take(signatureAndKey)
 	message, attachment := newObject(), newObject()
+	vacant := false                                          // the attachment has no data yet
 	for !c.broken && file.Size()-c.at >= smallestAttribute { // senders leave line breaks at the end
 		level, name := c.number(1), uint16(c.number(4))
-		if level == 0 { // and zeros
+		if level == 0 && name == 0 { // and zeros
 			break
 		}
 		value := c.take(int64(c.number(4)))
 		c.take(checksum)
-		if name == attNextAttachment || name == attData && len(message.Attachments) == 0 {
+		if name == attNextAttachment || name == attData && !vacant {
 			if attachment = newObject(); len(message.Attachments) == limits.ContainerFiles {
 				return nil, tooMany(limits)
 			}
-			message.Attachments = append(message.Attachments, attachment)
+			message.Attachments, vacant = append(message.Attachments, attachment), true
 		}
 		switch name {
 		case attSubject:
@@ -84,7 +85,7 @@ func ReadTNEF(file *io.SectionReader, limits doc.Limits) (*Object, error) {
 		case attTitle:
 			attachment.streams[FileName] = streamOf(value, 0, false)
 		case attData:
-			attachment.streams[attachedData] = streamOf(value, 0, false)
+			attachment.streams[attachedData], vacant = streamOf(value, 0, false), false
 		case attOfMessage:
 			message.readProperties(&cursor{r: value})
 		case attOfAttachment:

@@ -153,7 +153,7 @@ func (s *source) refuseBacklog(c *connection) error {
 
 var headerOnly = &imap.FetchOptions{
 	UID: true, RFC822Size: true,
-	BodySection: []*imap.FetchItemBodySection{{Specifier: imap.PartSpecifierHeader, HeaderFields: []string{"From", "Subject", "Content-Type"}, Peek: true}},
+	BodySection: []*imap.FetchItemBodySection{{Specifier: imap.PartSpecifierHeader, HeaderFields: []string{"From", "Subject"}, Peek: true}},
 }
 
 // takeAll settles the mails that it can, and returns the first trouble.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	_ "golang.org/x/image/tiff"
+
 	"rohrpost/internal/doc"
 	"rohrpost/internal/mail"
 	"rohrpost/internal/media"
@@ -34,17 +36,18 @@ const (
 	iconSide                    = 200
 	receiptWidth, receiptHeight = 240, 400
 	tinyFile, smallFile         = 4 << 10, 30 << 10
+	largeFile                   = 4 << 20
 )
 
 // isDecoration sets aside an icon however it is attached, but a larger picture
 // only if it is part of the text. Telephones put their photographs there too.
-func isDecoration(picture io.Reader, size int64, embedded bool) bool {
-	c, _, err := image.DecodeConfig(picture)
+func isDecoration(picture io.Reader, f doc.File, embedded bool) bool {
+	c, _, err := image.DecodeConfig(io.LimitReader(picture, largeFile))
 	switch {
-	case err != nil:
-		return embedded && size < smallFile
+	case err != nil: // a faxed page is no larger than a logo
+		return embedded && f.Size < smallFile && f.Media != media.TIFF
 	case max(c.Width, c.Height) <= iconSide:
 		return true
 	}
-	return embedded && (size < tinyFile || c.Width < receiptWidth || c.Height < receiptHeight)
+	return embedded && (f.Size < tinyFile && f.Media != media.TIFF || c.Width < receiptWidth || c.Height < receiptHeight)
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -32,6 +34,12 @@ var (
 		"In {name} fehlt die abschließende Trennzeile. Alles Enthaltene wurde entnommen.")
 	cutOff = i18n.Define("mail_cut_off", "The mail breaks off within {name}. Ask the sender to send it again.",
 		"Die Mail bricht mitten in {name} ab. Bitten Sie den Absender, sie erneut zu senden.")
+	damaged = i18n.Define("mail_damaged", "The encoding of {name} was damaged on its way, so the file may not be the one that was sent. Look at it, or ask the sender to send it again.",
+		"Die Kodierung von {name} wurde unterwegs beschädigt, daher ist die Datei vielleicht nicht die gesendete. Prüfen Sie sie, oder bitten Sie den Absender, sie erneut zu senden.")
+	stray = i18n.Define("mail_stray_file", "{name} has a file within its text that could not be taken out. Open it in a mail program, or ask the sender to send it again.",
+		"{name} enthält im Text eine Datei, die sich nicht entnehmen ließ. Öffnen Sie die Mail in einem Mailprogramm, oder bitten Sie den Absender, sie erneut zu senden.")
+	garbled = i18n.Define("mail_garbled", "{name} has text in a charset that it does not declare. Those characters are shown as �.",
+		"{name} enthält Text in einem Zeichensatz, der nicht angegeben ist. Diese Zeichen erscheinen als �.")
 	missing = i18n.Define("mail_missing_part", "{mail} names the attachment {name}, but holds only a link to it or a piece of it.",
 		"{mail} nennt den Anhang {name}, enthält aber nur einen Verweis darauf oder ein Stück davon.")
 	unopened = i18n.Define("mail_unopened", "{name} could not be opened: {cause}", "{name} ließ sich nicht öffnen: {cause}")
@@ -60,14 +68,25 @@ func (u unpacker) Unpack(ctx context.Context, d *doc.Document, f doc.File) error
 		return excuse(d, f, err)
 	}
 	attached := len(mail.Around(d, f)) > 0
-	if err := mail.AddToIndex(ctx, d, m.Index(attached), false); err != nil {
+	index := m.Index(attached)
+	if err := mail.AddToIndex(ctx, d, index, false); err != nil {
 		return err
 	}
 	if !attached && m.From != "" && d.Notes[senderNote] == "" {
 		d.Note(senderNote, m.From)
 	}
+	report(d, f, m, slices.Collect(maps.Values(index)))
+	d.File(f.Name).Spent = true
+	return takeOut(ctx, d, f, m.Parts)
+}
+
+// report raises what is amiss with a mail as a whole, or with the texts taken from it.
+func report(d *doc.Document, f doc.File, m *mail.Message, texts []string) {
 	if m.Encrypted {
 		d.Flag(doc.Error, "", encrypted.With("name", f.Name))
+	}
+	if m.Stray {
+		d.Flag(doc.Error, "", stray.With("name", f.Name))
 	}
 	if m.Unfinished {
 		d.Flag(doc.Warning, "", unfinished.With("name", f.Name))
@@ -75,8 +94,12 @@ func (u unpacker) Unpack(ctx context.Context, d *doc.Document, f doc.File) error
 	for _, name := range m.Missing {
 		d.Flag(doc.Error, "", missing.With("mail", f.Name, "name", name))
 	}
-	d.File(f.Name).Spent = true
-	return takeOut(ctx, d, f, m.Parts)
+	for _, part := range m.Parts {
+		texts = append(texts, part.Name)
+	}
+	if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "\uFFFD") }) {
+		d.Flag(doc.Warning, "", garbled.With("name", f.Name))
+	}
 }
 
 // excuse keeps a damaged attachment from failing the mail that it came in.
@@ -94,7 +117,7 @@ func takeOut(ctx context.Context, d *doc.Document, from doc.File, parts []mail.P
 	uses := map[string]int{}
 	for _, part := range parts {
 		name := nameOf(part)
-		content, err := d.Storage.Put(ctx, name, part.Write)
+		content, sound, err := store(ctx, d, name, part)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -117,6 +140,8 @@ func takeOut(ctx context.Context, d *doc.Document, from doc.File, parts []mail.P
 		}
 		if !whole {
 			d.Flag(doc.Error, "", cutOff.With("name", f.Name))
+		} else if !sound {
+			d.Flag(doc.Error, "", damaged.With("name", f.Name))
 		}
 		if strings.HasSuffix(f.Name, ".rpmsg") { // Microsoft's rights management
 			d.Flag(doc.Error, "", encrypted.With("name", from.Name))
@@ -126,6 +151,18 @@ func takeOut(ctx context.Context, d *doc.Document, from doc.File, parts []mail.P
 		d.Flag(doc.Info, "", setAside.With("names", strings.Join(aside, ", ")))
 	}
 	return nil
+}
+
+// store keeps what there is of a part whose encoding is not sound.
+func store(ctx context.Context, d *doc.Document, name string, part mail.Part) (content doc.Content, sound bool, err error) {
+	content, err = d.Storage.Put(ctx, name, func(w io.Writer) error {
+		err := part.Write(w)
+		if sound = !errors.Is(err, mail.ErrDamaged); sound {
+			return err
+		}
+		return nil
+	})
+	return content, sound, err
 }
 
 func inspect(ctx context.Context, d *doc.Document, f doc.File, part mail.Part) (trimming, whole bool, err error) {
@@ -138,7 +175,7 @@ func inspect(ctx context.Context, d *doc.Document, f doc.File, part mail.Part) (
 	}
 	defer file.Close()
 	whole = !part.Last || intact.Check(f.Name, file, f.Size) == nil
-	return isTechnical(f, part) || isImage(f) && isDecoration(file, f.Size, part.Embedded), whole, nil
+	return isTechnical(f, part) || isImage(f) && isDecoration(file, f, part.Embedded), whole, nil
 }
 
 // tryArchive finds a ZIP file that is locked or damaged before it can fail the

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/image/tiff"
+
 	"rohrpost/internal/corpus"
 	"rohrpost/internal/doc"
 	. "rohrpost/internal/mail/mailtest" //nolint:revive // the tables read as mails
@@ -69,21 +71,36 @@ func noise(width, height int) *image.Gray {
 	return picture
 }
 
+func blankTIFF(t *testing.T, width, height int) []byte {
+	var file bytes.Buffer
+	if err := tiff.Encode(&file, image.NewGray(image.Rect(0, 0, width, height)), &tiff.Options{Compression: tiff.Deflate}); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
 func TestUnpack(t *testing.T) {
 	whole, archive := Mail("s", Text("t"), File("a.pdf", pdf)), readertest.ZIP(t, "a.pdf", pdf)
 	open := whole[:strings.LastIndex(whole, "\r\n--")]
 	for name, c := range map[string][2]string{
-		"typed by content":  {Mail("s", File("a.bin", pdf), Part("Content-Type: application/octet-stream", pdf)), "a.bin.pdf attachment.pdf"},
-		"no disposition":    {Mail("s", Part(`Content-Type: application/pdf; name="..\..\a.pdf"`, pdf)), "a.pdf"},
-		"binary near start": {Mail("s", "Content-Type: application/pdf\r\n\r\n"+pdf), "attachment.pdf"},
-		"the same name":     {Mail("s", File("a.pdf", pdf), File("A.pdf", pdf), File("index.json", "{}")), "a.pdf A-2.pdf index-2.json"},
-		"winmail.dat":       {Mail("s", File("winmail.dat", Winmail("t", "Rechnung März.pdf", pdf))), "Rechnung März.pdf"},
-		"winmail.dat cut":   {Mail("s", File("winmail.dat", Winmail("t", "a.pdf", pdf)[:120]), File("b.pdf", pdf)), "-winmail.dat b.pdf !mail_unopened:error"},
-		"ZIP":               {Mail("s", File("a.zip", archive)), "a.pdf"},
-		"ZIP cut":           {Mail("s", File("a.zip", archive[:50]), File("b.pdf", pdf)), "-a.zip b.pdf !mail_unopened:error"},
-		"no last boundary":  {open, "a.pdf !mail_unfinished:warning"},
-		"cut off":           {open[:len(open)-30], "a.pdf !mail_unfinished:warning !mail_cut_off:error"},
-		"OpenPGP":           {"From: a@b\r\n" + Multipart("encrypted", Part("Content-Type: application/pgp-encrypted", "Version: 1")), "-attachment.txt !mail_encrypted:error"},
+		"typed by content":      {Mail("s", File("a.bin", pdf), Part("Content-Type: application/octet-stream", pdf)), "a.bin.pdf attachment.pdf"},
+		"no disposition":        {Mail("s", Part(`Content-Type: application/pdf; name="..\..\a.pdf"`, pdf)), "a.pdf"},
+		"binary near start":     {Mail("s", "Content-Type: application/pdf\r\n\r\n"+pdf), "attachment.pdf"},
+		"the same name":         {Mail("s", File("a.pdf", pdf), File("A.pdf", pdf), File("index.json", "{}")), "a.pdf A-2.pdf index-2.json"},
+		"winmail.dat":           {Mail("s", File("winmail.dat", Winmail("t", "Rechnung März.pdf", pdf))), "Rechnung März.pdf"},
+		"winmail.dat cut":       {Mail("s", File("winmail.dat", Winmail("t", "a.pdf", pdf)[:120]), File("b.pdf", pdf)), "-winmail.dat b.pdf !mail_unopened:error"},
+		"ZIP":                   {Mail("s", File("a.zip", archive)), "a.pdf"},
+		"ZIP cut":               {Mail("s", File("a.zip", archive[:50]), File("b.pdf", pdf)), "-a.zip b.pdf !mail_unopened:error"},
+		"no last boundary":      {open, "a.pdf !mail_unfinished:warning"},
+		"cut off":               {open[:len(open)-30], "a.pdf !mail_unfinished:warning !mail_cut_off:error"},
+		"cut off with no parts": {"From: a@b\r\n" + File("a.pdf", pdf[:30]), "a.pdf !mail_cut_off:error"},
+		"damaged encoding":      {strings.Replace(whole, "\r\nJVBERi0xLjQKMSAw", "\r\nJVBERi0xLjQKMSw", 1), "a.pdf !mail_damaged:error"},
+		"two mails in one file": {whole + "\r\nFrom a@b\r\n" + Mail("s", File("b.pdf", pdf)), "a.pdf !mail_stray_file:error"},
+		"undeclared charset":    {Mail("M\xe4rz", File("a.pdf", pdf)), "a.pdf !mail_garbled:warning"},
+		"fax within the text": {Mail("s", Part("Content-Disposition: inline; filename=fax.tif", blankTIFF(t, 1728, 2200)),
+			Part("Content-Disposition: inline; filename=logo.tif", blankTIFF(t, 300, 80))), "fax.tif -logo.tif"},
+		"attached strip with an id": {Mail("s", Part("Content-Disposition: attachment; filename=a.png\r\nContent-ID: <1>", pagestest.PNG(t, noise(900, 300)))), "a.png"},
+		"OpenPGP":                   {"From: a@b\r\n" + Multipart("encrypted", Part("Content-Type: application/pgp-encrypted", "Version: 1")), "-attachment.txt !mail_encrypted:error"},
 		"logo and photograph": {Mail("s", Multipart("related", HTML(`<img src="cid:1">`),
 			Part("Content-Type: image/png; name=logo.png\r\nContent-ID: <1>", pagestest.PNG(t, noise(300, 10))),
 			Part("Content-Type: image/jpeg; name=receipt.jpg\r\nContent-ID: <2>", pagestest.JPEG(t, noise(400, 900)))), File("a.pdf", pdf)), "-logo.png receipt.jpg a.pdf"},
@@ -105,6 +122,13 @@ func TestTheIndexIsMergedAndKeepsTheInnerSender(t *testing.T) {
 		"ForwardedFrom": "Supplier <billing@supplier.example>", "ForwardedFromAddress": "billing@supplier.example", "ForwardedDate": "2027-01-04T09:30:00+01:00",
 	}) || len(d.Files) != 4 {
 		t.Errorf("got %v in %d files", index, len(d.Files))
+	}
+}
+
+func TestTheIndexNeverMixesTwoAttachedMails(t *testing.T) {
+	_, index := unpack(t, "m.eml", Mail("Fwd", Forwarded(From("a@b.example", "", Text("one"))), Forwarded(Mail("R-2", Text("two")))))
+	if index["ForwardedFrom"] != "a@b.example" || index["ForwardedSubject"] != "" {
+		t.Errorf("got %v", index)
 	}
 }
 

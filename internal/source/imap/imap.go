@@ -8,13 +8,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"strings"
 	"time"
 
 	"rohrpost/internal/component"
+	"rohrpost/internal/dispatch"
 	"rohrpost/internal/doc"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/spec"
 	"rohrpost/internal/tlsconf"
 )
@@ -58,15 +59,13 @@ type source struct {
 func newSource(c config, env component.Env) (component.Source, error) {
 	s := &source{config: c, env: env}
 	var faults spec.Faults
-	host, port, err := net.SplitHostPort(c.Host)
-	if err != nil {
-		if host, port = strings.Trim(c.Host, "[]"), "143"; c.Security == "tls" {
-			port = "993"
-		}
+	port := "143"
+	if c.Security == "tls" {
+		port = "993"
 	}
-	if s.address = net.JoinHostPort(host, port); strings.ContainsAny(c.Host, "/@ ") {
-		faults.Add(errors.New("write the server's name alone, like imap.example.com or imap.example.com:993"), "host")
-	}
+	host, address, err := dispatch.Address(c.Host, port)
+	faults.Add(err, "host")
+	s.address = address
 	if c.Security == "none" && !isLocal(host) {
 		faults.Add(errors.New("the password and all mail would cross the network unencrypted; use tls or starttls"), "security")
 	}
@@ -151,16 +150,13 @@ func (s *source) Watch(ctx context.Context, inbox component.Inbox) error {
 	for ctx.Err() == nil {
 		// Servers drop sound connections all the time, so only the next attempt counts.
 		worked, err := t.follow(ctx)
-		pause := t.nextPause()
+		wait := t.nextPause()
 		if worked {
-			pause = min(pause, s.Poll)
+			wait = min(wait, s.Poll)
 		} else if ctx.Err() == nil {
 			inbox.Report(s.about(err))
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		pause.For(ctx, wait)
 	}
 	return nil
 }

@@ -174,6 +174,20 @@ func TestAMailThatTheServerWillNotGive(t *testing.T) {
 	f.want(f.collect(f.Settings()), "one", "two", "bad")
 }
 
+func TestAMailThatTheServerLeavesOutInSilence(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	f.put("one", "bad", "two")
+	relay := testserver.Relay(t, f.Addr, func(line string, _ net.Conn) string {
+		if strings.Contains(line, "BODY.PEEK[]") {
+			return strings.Replace(line, " 1:3 ", " 1,3 ", 1)
+		}
+		return line
+	})
+	wantError(t, f.collect(f.plain(relay)), "lists mail 2")
+	f.want(f.collect(f.Settings()), "one", "two", "bad")
+}
+
 func pass(line string, _ net.Conn) string { return line }
 
 func TestConnectionDroppedWithinAMail(t *testing.T) {

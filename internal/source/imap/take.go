@@ -74,7 +74,20 @@ func (t *taker) look(ctx context.Context, c *connection) error {
 			return cmp.Or(trouble, ctx.Err())
 		}
 	}
+	if trouble == nil && len(uids) > 0 {
+		return withheld(c, slices.DeleteFunc(uids, func(uid imap.UID) bool { return t.settled[uid] }))
+	}
 	return trouble
+}
+
+// withheld finds the mails for which the server has sent neither content nor an
+// error. That is right only for one that was removed meanwhile.
+func withheld(c *connection, uids []imap.UID) error {
+	there, err := search(c, imap.SearchCriteria{UID: []imap.UIDSet{imap.UIDSetNum(uids...)}})
+	if len(there) > 0 {
+		return fmt.Errorf("the server lists mail %d, but sends nothing of it", there[0])
+	}
+	return err
 }
 
 func (t *taker) groups(uids []imap.UID) [][]imap.UID {

@@ -11,12 +11,10 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
-	"sync"
 
 	"github.com/minio/minio-go/v7"
 
 	"rohrpost/internal/component"
-	"rohrpost/internal/dispatch"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
 	"rohrpost/internal/payload"
@@ -27,6 +25,7 @@ const (
 	keyMetadata = "Rohrpost-Key"
 	// Each suffix that is tried costs a request, so past these they grow by leaps.
 	countedChoices = 10
+	maxChoice      = 1 << 30
 	maxClashes     = 20
 	maxTestSize    = 1 << 20
 	// Only a single PUT can be conditional, and this is the most that one takes.
@@ -43,13 +42,11 @@ type delivery struct {
 	load   *payload.Payload
 	names  []string // their JSON is the memo
 	next   int      // the first that is not stored
+	holds  []string // see [heldNames]
 }
 
 // Export implements [component.Exporter].
 func (e *exporter) Export(ctx context.Context, p *component.Parcel) (doc.Receipt, error) {
-	if receipt, ok := dispatch.Sent(p); ok {
-		return receipt, nil
-	}
 	load, err := e.packer.Pack(ctx, p.Doc)
 	if err != nil {
 		return nil, err
@@ -58,11 +55,7 @@ func (e *exporter) Export(ctx context.Context, p *component.Parcel) (doc.Receipt
 	if err := e.gate.Do(ctx, func() error { return e.Classify(d.run(ctx)) }); err != nil {
 		return nil, err
 	}
-	receipt := doc.Receipt{"bucket": e.Name, "path": e.Prefix + d.names[0]}
-	if e.collected {
-		dispatch.MarkSent(ctx, p, receipt)
-	}
-	return receipt, nil
+	return doc.Receipt{"bucket": e.Name, "path": e.Prefix + d.names[0]}, nil
 }
 
 func (d *delivery) run(ctx context.Context) (err error) {
@@ -83,7 +76,7 @@ func (d *delivery) run(ctx context.Context) (err error) {
 
 // choose finds free names for the objects that are not stored, and commits them.
 func (d *delivery) choose(ctx context.Context) error {
-	for choice := 1; ; choice++ {
+	for choice := 1; choice < maxChoice; choice++ {
 		if choice > countedChoices {
 			choice += rand.N(choice)
 		}
@@ -103,6 +96,7 @@ func (d *delivery) choose(ctx context.Context) error {
 			return d.parcel.Save(ctx, string(memo))
 		}
 	}
+	return fault.Unavailable(fmt.Errorf("%s claims to have an object of any name; is the endpoint an S3 store?", d.Bucket), 0)
 }
 
 // free asks although the PUT is conditional: some stores ignore the condition,
@@ -147,7 +141,8 @@ func (d *delivery) store(ctx context.Context) error {
 			return err
 		}
 	}
-	if err == nil && items[len(items)-1].Size <= maxTestSize && !d.tested.Swap(true) {
+	// An object that is collected meanwhile could be stored a second time by the test.
+	if err == nil && !d.collected && items[len(items)-1].Size <= maxTestSize && !d.tested.Swap(true) {
 		d.strict.Store(d.heedsCondition(ctx, items[len(items)-1]))
 	}
 	return err
@@ -205,32 +200,4 @@ func (e *exporter) owner(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	return cmp.Or(info.UserMetadata[keyMetadata], "?"), nil
-}
-
-// heldNames keeps the deliveries under way from choosing the same names.
-type heldNames struct {
-	mu sync.Mutex
-	by map[*delivery][]string
-}
-
-// take gives d the names in place of those it had, unless another has one of them.
-func (h *heldNames) take(d *delivery, names []string) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for other, held := range h.by {
-		if other != d && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(held, name) }) {
-			return false
-		}
-	}
-	if h.by == nil {
-		h.by = map[*delivery][]string{}
-	}
-	h.by[d] = names
-	return true
-}
-
-func (h *heldNames) release(d *delivery) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.by, d)
 }

@@ -45,6 +45,7 @@ func newExporter(c config, env component.Env) (component.Exporter, error) {
 	var faults spec.Faults
 	var err error
 	e := &exporter{storageClass: c.StorageClass, collected: c.Collected, gate: dispatch.NewGate(c.Concurrency)}
+	e.held.holders = map[string]*delivery{}
 	e.Bucket, err = bucket.Open(c.Config, c.Limits)
 	faults.Add(err)
 	e.packer, err = payload.New(c.payloadConfig, env)

@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -99,5 +100,38 @@ func TestAStoreThatIgnoresConditionsLosesNothing(t *testing.T) {
 	}
 	if objects := server.Objects(t, bucket); objects["in/a.txt"] != "one" || objects["in/a-2.txt"] != "two" {
 		t.Errorf("got %v", slices.Collect(maps.Keys(objects)))
+	}
+}
+
+func TestAServerThatHasEveryNameIsNoStore(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Last-Modified", "Mon, 04 Jan 2027 09:30:00 GMT")
+	}))
+	defer site.Close()
+	target := componenttest.NewTarget(t, s3.Kind, settings, site.Listener.Addr(), "archive", "key", "secret", "region: here")
+	_, err := target.Export(t.Context(), componenttest.NewParcel(t, "a", "text"))
+	componenttest.WantFault(t, err, fault.ClassUnavailable, "any name")
+}
+
+func TestALostAnswerStoresNoSecondCopy(t *testing.T) {
+	server, bucket := testserver.SeaweedFS(t)
+	proxy := httputil.NewSingleHostReverseProxy(server.Client.EndpointURL())
+	var puts atomic.Int32
+	lossy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPut && puts.Add(1) <= 2 { // of the file, and then of the index
+			proxy.ServeHTTP(httptest.NewRecorder(), r)
+			panic(http.ErrAbortHandler)
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	defer lossy.Close()
+	target := componenttest.NewTarget(t, s3.Kind, settings, lossy.Listener.Addr(), bucket, server.AccessKey, server.SecretKey, "")
+	p := componenttest.NewParcel(t, "a", "text")
+	for range 2 {
+		_, err := target.Export(t.Context(), p)
+		componenttest.WantFault(t, err, fault.ClassUnavailable, "closed")
+	}
+	if _, err := target.Export(t.Context(), p); err != nil || len(server.Objects(t, bucket)) != 2 {
+		t.Errorf("got %v, %v", slices.Collect(maps.Keys(server.Objects(t, bucket))), err)
 	}
 }

@@ -76,11 +76,13 @@ func Sent(p *component.Parcel) (receipt doc.Receipt, ok bool) {
 	return receipt, ok && json.Unmarshal([]byte(data), &receipt) == nil
 }
 
-// MarkSent saves the receipt at once, since the engine's checkpoint may wait for
-// other parcels. If that fails, the checkpoint is still to come.
-func MarkSent(ctx context.Context, p *component.Parcel, receipt doc.Receipt) {
-	data, _ := json.Marshal(receipt) // text always encodes
-	_ = p.Save(context.WithoutCancel(ctx), sentPrefix+string(data))
+// KeepReceipt saves the receipt of a delivery that outlived ctx, since the engine
+// then commits no checkpoint. If that fails too, the delivery is in doubt.
+func KeepReceipt(ctx context.Context, p *component.Parcel, receipt doc.Receipt) {
+	if ctx.Err() != nil {
+		data, _ := json.Marshal(receipt) // text always encodes
+		_ = p.Save(context.WithoutCancel(ctx), sentPrefix+string(data))
+	}
 }
 
 // Attempt makes one delivery. It calls commit just before the step that cannot be
@@ -120,7 +122,7 @@ func (g *Gate) Once(ctx context.Context, p *component.Parcel, idempotent bool, a
 	})
 	switch doubt := fault.ClassOf(err) == fault.ClassInDoubt; {
 	case err == nil:
-		MarkSent(ctx, p, receipt)
+		KeepReceipt(ctx, p, receipt)
 	case doubt && idempotent:
 		return nil, errors.New(err.Error()) // passing
 	case !doubt && fresh && committed.Load():

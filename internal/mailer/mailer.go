@@ -33,11 +33,16 @@ type Config struct {
 
 var ports = map[string]string{"starttls": "587", "tls": "465", "none": "25"}
 
+// From these codes on, a reply is a refusal.
+const (
+	passingFailure   = 400
+	permanentFailure = 500
+)
+
 // The replies that are about the session, not the mail.
 const (
-	closing          = 421
-	signInFirst      = 530
-	permanentFailure = 500
+	closing     = 421
+	signInFirst = 530
 )
 
 // Mailer sends through one server, and keeps its connections for further mails.
@@ -133,10 +138,10 @@ func (m *Mailer) transmit(s *session, message *Message, commit func() error) (st
 		return "", err
 	}
 	err = data.Close()
-	if _, answered := errors.AsType[*textproto.Error](err); answered {
+	if answer, answered := errors.AsType[*textproto.Error](err); answered && answer.Code >= passingFailure {
 		return "", m.refusal("the mail", err)
 	} else if err != nil {
-		return "", fault.InDoubt(fmt.Errorf("%s was sent the mail %s, but did not answer: %w", m.address, message.ID(), err))
+		return "", fault.InDoubt(fmt.Errorf("%s was sent the mail %s, but did not answer as it should: %w", m.address, message.ID(), err))
 	}
 	return data.(*smtp.DataCloser).ServerResponse(), nil
 }

@@ -47,16 +47,11 @@ func New(config Config, env component.Env) (*Packer, error) {
 	var err error
 	p.index, err = index.New(config.Index, env)
 	faults.Add(err, "index")
-	p.name, err = Compiler(env).Template(config.Name)
+	p.name, err = macro.For(env).Template(config.Name)
 	faults.Add(err, "name")
-	p.subfolder, err = Compiler(env).Template(config.Subfolder)
+	p.subfolder, err = macro.For(env).Template(config.Subfolder)
 	faults.Add(err, "subfolder")
 	return p, faults.Err()
-}
-
-// Compiler returns the compiler for a target's templates.
-func Compiler(env component.Env) *macro.Compiler {
-	return macro.For(env)
 }
 
 // Payload is what one document sends to one target.

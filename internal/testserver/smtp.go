@@ -150,7 +150,7 @@ func (s *smtpSession) receive() (reply string) {
 			s.mail.Data = append(s.mail.Data, bytes.TrimPrefix(line, []byte("."))...)
 		}
 	}
-	if reply = s.override("."); reply != "" && reply != HangUp {
+	if reply = s.override("."); reply != "" && reply != HangUp && reply[0] != '2' {
 		return reply
 	}
 	s.mu.Lock()

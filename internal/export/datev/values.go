@@ -15,7 +15,6 @@ import (
 	"rohrpost/internal/fault"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/macro"
-	"rohrpost/internal/payload"
 	"rohrpost/internal/spec"
 )
 
@@ -31,7 +30,7 @@ type values struct {
 
 func compile(c Config, env component.Env, faults *spec.Faults) *values {
 	v := &values{map[string]*macro.Expr{}, map[string]*macro.Expr{}}
-	header := payload.Compiler(env)
+	header := macro.For(env)
 	var err error
 	for name, source := range c.Fields.All() {
 		if _, known := datev.Fields[name]; known {

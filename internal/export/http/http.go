@@ -42,7 +42,7 @@ type config struct {
 	Auth       authConfig       `yaml:"auth" doc:"How to sign in."`
 	TLS        tlsconf.Config   `yaml:"tls" doc:"Certificates to trust, and a client certificate."`
 	Idempotent bool             `yaml:"idempotent" doc:"The service books a repeated Idempotency-Key only once, so a request with an unknown outcome may be repeated."`
-	Receipt    spec.Map[string] `yaml:"receipt" doc:"Values to keep from the reply, each a JSONPath such as $.id, an XPath such as //id, or header:NAME. By default the plain values at the top of a JSON reply."`
+	Receipt    spec.Map[string] `yaml:"receipt" doc:"Values to keep from the reply, each a JSONPath such as $.id, an XPath such as //id, or header:NAME. A reply with none of them is in doubt. By default the plain values at the top of a JSON reply."`
 	payload.Config
 	dispatch.Limits
 }
@@ -69,7 +69,7 @@ func newExporter(c config, env component.Env) (component.Exporter, error) {
 	faults.Add(c.Check())
 	e.origin, err = originOf(c.URL)
 	faults.Add(err, "url")
-	e.address, err = payload.Compiler(env).Template(c.URL)
+	e.address, err = macro.For(env).Template(c.URL)
 	faults.Add(err, "url")
 	e.headers, err = templates(c.Headers, env)
 	faults.Add(err, "headers")
@@ -114,7 +114,7 @@ func originOf(address string) (*url.URL, error) {
 func templates(sources spec.Map[string], env component.Env) (compiled spec.Map[*macro.Template], _ error) {
 	var faults spec.Faults
 	for name, source := range sources.All() {
-		template, err := payload.Compiler(env).Template(source)
+		template, err := macro.For(env).Template(source)
 		faults.Add(err, name)
 		compiled = append(compiled, spec.Entry[*macro.Template]{Key: name, Value: template})
 	}

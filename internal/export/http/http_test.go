@@ -270,6 +270,21 @@ func TestReceipts(t *testing.T) {
 	}
 }
 
+func TestAYesThatCannotBeAboutTheDocumentIsDoubted(t *testing.T) {
+	page := serve(t, nil, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>Sign in</h1>") })
+	_, err := send(t, page.URL, "receipt: {id: $.id}")
+	componenttest.WantFault(t, err, fault.ClassInDoubt, "Sign in")
+
+	_, err = send(t, serve(t, nil, http.RedirectHandler(page.URL, http.StatusSeeOther).ServeHTTP).URL, "")
+	componenttest.WantFault(t, err, fault.ClassInDoubt, "303")
+	mustSend(t, serve(t, nil, http.RedirectHandler("/bookings/7", http.StatusSeeOther).ServeHTTP).URL, "")
+
+	hasty := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer hasty.Close()
+	_, err = componenttest.NewTarget(t, export.Kind, "%s", hasty.URL).Export(t.Context(), componenttest.NewParcel(t, "a", strings.Repeat("x", 32<<20)))
+	componenttest.WantFault(t, err, fault.ClassInDoubt, "")
+}
+
 func TestCredentialsStayWithTheirHost(t *testing.T) {
 	secure, certificate := testserver.Certificate(t)
 	secure.ClientAuth = tls.VerifyClientCertIfGiven

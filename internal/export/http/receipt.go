@@ -65,20 +65,30 @@ func newPicker(source string) (func(*reply) string, error) {
 	return nil, errors.New("write a JSONPath such as $.id, an XPath such as //id, or header:NAME")
 }
 
-// from never fails: the document has been delivered, whatever the reply looks like.
-func (r *receipts) from(answer *reply) doc.Receipt {
-	receipt := doc.Receipt{"http_status": strconv.Itoa(answer.code)}
+// from also reports whether the reply is of the expected kind: one with none of the
+// values that are asked for may be an error or a sign-in page under the status 200.
+func (r *receipts) from(answer *reply) (receipt doc.Receipt, expected bool) {
+	receipt = doc.Receipt{"http_status": strconv.Itoa(answer.code)}
 	if location := answer.header.Get("Location"); location != "" {
 		receipt["location"] = location
 	}
+	if len(r.pickers) == 0 {
+		addPlainValues(receipt, answer)
+		return receipt, true
+	}
+	var lacking []string
 	for name, pick := range r.pickers.All() {
 		if receipt[name] = pick(answer); receipt[name] == "" {
-			r.log.Warn("the target took the document, but its reply lacks a value of the receipt", "value", name)
+			lacking = append(lacking, name)
 		}
 	}
-	if len(r.pickers) > 0 {
-		return receipt
+	if expected = len(lacking) < len(r.pickers); expected && lacking != nil {
+		r.log.Warn("the target took the document, but its reply lacks values of the receipt", "values", lacking)
 	}
+	return receipt, expected
+}
+
+func addPlainValues(receipt doc.Receipt, answer *reply) {
 	if object, _ := answer.json().(map[string]any); len(object) <= maxUnaskedValues {
 		for name, node := range object {
 			if value := plain(node); value != "" && len(value) <= maxUnaskedLength {
@@ -86,7 +96,6 @@ func (r *receipts) from(answer *reply) doc.Receipt {
 			}
 		}
 	}
-	return receipt
 }
 
 // json keeps numbers as they were written, since ids outgrow a float.

@@ -51,6 +51,16 @@ type reply struct {
 	status string
 	header http.Header
 	body   []byte
+	early  bool // it came before all of the request had left
+}
+
+// accepts does not believe a 303 to another host, which is how gateways ask to sign in.
+func (r *reply) accepts(target *url.URL) bool {
+	if r.code != http.StatusSeeOther {
+		return r.code >= http.StatusOK && r.code < http.StatusMultipleChoices
+	}
+	to, err := target.Parse(r.header.Get("Location"))
+	return err == nil && strings.EqualFold(to.Host, target.Host)
 }
 
 // deliver sends the request, again where a reply says that it was not carried out
@@ -75,8 +85,8 @@ func (e *exporter) deliver(ctx context.Context, r *request, commit func() error)
 			if target, err = follow(target, answer); err != nil {
 				return nil, err
 			}
-		case answer.code < http.StatusMultipleChoices || answer.code == http.StatusSeeOther:
-			return e.receipts.from(answer), nil
+		case answer.accepts(target):
+			return e.receipt(answer)
 		default:
 			return nil, e.refusal(answer)
 		}
@@ -99,13 +109,29 @@ func follow(from *url.URL, answer *reply) (*url.URL, error) {
 	return to, nil
 }
 
-func (e *exporter) refusal(answer *reply) error {
+// receipt doubts a reply that says yes, but cannot be about the document.
+func (e *exporter) receipt(answer *reply) (doc.Receipt, error) {
+	receipt, expected := e.receipts.from(answer)
+	switch {
+	case answer.early:
+		return nil, fault.InDoubt(fmt.Errorf("before it had read the whole document, %w", e.quote(answer)))
+	case !expected:
+		return nil, fault.InDoubt(fmt.Errorf(`with none of the values that "receipt" names, %w`, e.quote(answer)))
+	}
+	return receipt, nil
+}
+
+func (e *exporter) quote(answer *reply) error {
 	words := dispatch.OneLine(string(answer.body[:min(len(answer.body), maxQuote)]))
-	err := errors.New(strings.TrimSuffix(fmt.Sprintf("%s answered %s: %s", e.origin, dispatch.OneLine(answer.status), words), ": "))
+	return errors.New(strings.TrimSuffix(fmt.Sprintf("%s answered %s: %s", e.origin, dispatch.OneLine(answer.status), words), ": "))
+}
+
+func (e *exporter) refusal(answer *reply) error {
+	err := e.quote(answer)
 	switch code := answer.code; {
 	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code == http.StatusServiceUnavailable:
 		return fault.Unavailable(err, retryAfter(answer.header.Get("Retry-After")))
-	case code >= http.StatusInternalServerError || code == http.StatusFound:
+	case code >= http.StatusInternalServerError || code == http.StatusFound || code == http.StatusSeeOther:
 		return fault.InDoubt(err)
 	}
 	return fault.Permanent(err)
@@ -131,24 +157,12 @@ func (e *exporter) send(ctx context.Context, r *request, target *url.URL, author
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 
-	req := &http.Request{Method: e.Method, URL: target, ContentLength: r.body.size(), Header: http.Header{
-		"Content-Type": {r.body.media}, "Idempotency-Key": {r.key}, "User-Agent": {"Rohrpost"},
-	}}
-	transport := e.abroad
-	if target.Scheme == e.origin.Scheme && strings.EqualFold(target.Host, e.origin.Host) {
-		transport = e.home
-		if password, _ := r.url.User.Password(); r.url.User != nil {
-			req.SetBasicAuth(r.url.User.Username(), password)
-		}
-		if authorization != "" {
-			req.Header.Set("Authorization", authorization)
-		}
-		maps.Copy(req.Header, r.headers)
-		req.Host = r.headers.Get("Host")
-	}
+	req, transport := e.prepare(r, target, authorization)
 	content := r.body.open(ctx, func() { silence.Reset(e.Timeout) })
-	req.Body = content
-
+	var err error
+	if req.Body, err = content.forRequest(); err != nil {
+		return nil, err
+	}
 	response, err := transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		switch err = cmp.Or(context.Cause(ctx), err); {
@@ -162,7 +176,27 @@ func (e *exporter) send(ctx context.Context, r *request, target *url.URL, author
 	defer response.Body.Close()
 	silence.Reset(e.Timeout)
 	data, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // the status holds even if the rest is lost
-	return &reply{response.StatusCode, response.Status, response.Header, data}, nil
+	early := response.StatusCode < http.StatusBadRequest && !content.wentWhole()
+	return &reply{response.StatusCode, response.Status, response.Header, data, early}, nil
+}
+
+// prepare shows credentials only to the configured host.
+func (e *exporter) prepare(r *request, target *url.URL, authorization string) (*http.Request, *http.Transport) {
+	req := &http.Request{Method: e.Method, URL: target, ContentLength: r.body.size(), Header: http.Header{
+		"Content-Type": {r.body.media}, "Idempotency-Key": {r.key}, "User-Agent": {"Rohrpost"},
+	}}
+	if target.Scheme != e.origin.Scheme || !strings.EqualFold(target.Host, e.origin.Host) {
+		return req, e.abroad
+	}
+	if password, _ := r.url.User.Password(); r.url.User != nil {
+		req.SetBasicAuth(r.url.User.Username(), password)
+	}
+	if authorization != "" {
+		req.Header.Set("Authorization", authorization)
+	}
+	maps.Copy(req.Header, r.headers)
+	req.Host = r.headers.Get("Host")
+	return req, e.home
 }
 
 // refusedCertificate is needed since in TLS 1.3 a client hears of that only

@@ -59,7 +59,7 @@ type exporter struct {
 func newExporter(c config, env component.Env) (component.Exporter, error) {
 	var faults spec.Faults
 	var err error
-	compiler := payload.Compiler(env)
+	compiler := macro.For(env)
 	e := &exporter{idempotent: c.Idempotent, gate: dispatch.NewGate(c.Concurrency)}
 	e.Mailer, err = mailer.New(c.Config, c.Limits)
 	faults.Add(err)

@@ -91,6 +91,7 @@ func TestRefusals(t *testing.T) {
 		{".", "552 too large", "", fault.ClassPermanent, "too large"},
 		{".", testserver.HangUp, "", fault.ClassInDoubt, "did not answer"},
 		{".", testserver.HangUp, "idempotent: true", fault.ClassPassing, "did not answer"},
+		{".", "251 passed on", "", fault.ClassInDoubt, "did not answer"},
 		{"none", "", `cc: "{{ title }}"`, fault.ClassPermanent, "not one mail address"},
 	} {
 		server := (&testserver.SMTP{Answer: func(command string) string {

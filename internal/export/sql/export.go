@@ -112,8 +112,13 @@ func (e *exporter) write(ctx context.Context, en *entry) (doc.Receipt, error) {
 	}
 	defer tx.Rollback() //nolint:errcheck // fails after a commit
 	insert := func(t table, link string, rows ...[]any) error {
-		silence.Reset(e.Timeout)
-		return e.insert(ctx, tx, t, link, rows)
+		for chunk := range slices.Chunk(rows, max(1, maxArguments/len(t.columns))) {
+			silence.Reset(e.Timeout)
+			if err := e.insert(ctx, tx, t, link, chunk); err != nil {
+				return fmt.Errorf("table %s: %w", t.name, err)
+			}
+		}
+		return nil
 	}
 	if e.ledger != nil {
 		if err := insert(*e.ledger, en.key, []any{nil}); err != nil {
@@ -162,27 +167,19 @@ func readAll(ctx context.Context, item payload.Item) ([]byte, error) {
 	return content, err
 }
 
+// insert writes rows in one statement.
 func (e *exporter) insert(ctx context.Context, tx *sql.Tx, t table, link string, rows [][]any) error {
-	for chunk := range slices.Chunk(rows, max(1, maxArguments/len(t.columns))) {
-		var statement strings.Builder
-		fmt.Fprintf(&statement, "INSERT INTO %s (%s) VALUES ", e.db.QuoteTable(t.name), e.list(t.columns))
-		arguments := make([]any, 0, len(chunk)*len(t.columns))
-		for i, row := range chunk {
-			row[0] = link
-			marks := make([]string, len(row))
-			for j := range row {
-				marks[j] = e.db.Placeholder(len(arguments) + j + 1)
-			}
-			if arguments = append(arguments, row...); i > 0 {
-				statement.WriteString(", ")
-			}
-			statement.WriteString("(" + strings.Join(marks, ", ") + ")")
+	tuples, arguments := make([]string, len(rows)), make([]any, 0, len(rows)*len(t.columns))
+	for i, row := range rows {
+		row[0] = link
+		marks := make([]string, len(row))
+		for j := range row {
+			marks[j] = e.db.Placeholder(len(arguments) + j + 1)
 		}
-		if _, err := tx.ExecContext(ctx, statement.String(), arguments...); err != nil {
-			return fmt.Errorf("table %s: %w", t.name, err)
-		}
+		tuples[i], arguments = "("+strings.Join(marks, ", ")+")", append(arguments, row...)
 	}
-	return nil
+	_, err := tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", e.db.QuoteTable(t.name), e.list(t.columns), strings.Join(tuples, ", ")), arguments...)
+	return err
 }
 
 func (e *exporter) list(columns []string) string {

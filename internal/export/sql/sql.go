@@ -83,7 +83,7 @@ func newExporter(c config, env component.Env) (component.Exporter, error) {
 	var err error
 	faults.Add(c.Check())
 	e := &exporter{config: c, gate: dispatch.NewGate(c.Concurrency)}
-	e.header, err = newTable(c.Table, []string{c.Key}, c.Columns, payload.Compiler(env))
+	e.header, err = newTable(c.Table, []string{c.Key}, c.Columns, macro.For(env))
 	faults.Add(err, "columns")
 	if c.Ledger != "" {
 		e.ledger = &table{name: c.Ledger, columns: []string{c.Key}}
@@ -97,7 +97,7 @@ func newExporter(c config, env component.Env) (component.Exporter, error) {
 		if rows.Position != "" {
 			fixed = append(fixed, rows.Position)
 		}
-		t, err := newTable(rows.Table, fixed, rows.Columns, payload.Compiler(env).ForRows(source))
+		t, err := newTable(rows.Table, fixed, rows.Columns, macro.For(env).ForRows(source))
 		faults.Add(err, "rows", source, "columns")
 		e.rows = append(e.rows, rowTable{t, source, rows.Position != ""})
 	}

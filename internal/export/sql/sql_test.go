@@ -174,3 +174,15 @@ func TestAnOutagePauses(t *testing.T) {
 		t.Error(receipt, err)
 	}
 }
+
+func TestTheTimeoutIsForEachStatement(t *testing.T) {
+	d, p := postgres(t), componenttest.NewParcel(t, "a", "text")
+	d.rows("CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.1); RETURN NULL; END'")
+	d.rows("CREATE TRIGGER slow AFTER INSERT ON lines EXECUTE FUNCTION slow()")
+	for range 7500 { // 25 statements
+		p.Doc.AddRow("lines", doc.Row{})
+	}
+	if _, err := componenttest.NewTarget(t, sql.Kind, settings, d.url, "timeout: 2s").Export(t.Context(), p); err != nil {
+		t.Error(err)
+	}
+}

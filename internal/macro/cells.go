@@ -29,10 +29,11 @@ func (r *Run) Read(ref doc.Ref) any {
 // on the page, and a value that could not be read stays empty, with its finding.
 func (r *Run) Write(ref doc.Ref, cell doc.Cell) {
 	old := r.doc.At(ref)
-	if old.Value.IsZero() && old.Doubtful && (cell.Value.IsZero() || r.evidence[ref] && r.unreadable(ref)) {
+	wasRead := r.evidence[ref] || r.pass.evidence[ref]
+	if old.Value.IsZero() && old.Doubtful && (cell.Value.IsZero() || wasRead && r.unreadable(ref)) {
 		return
 	}
-	if r.evidence[ref] {
+	if wasRead {
 		old.Value, old.Doubtful = cell.Value, old.Doubtful || cell.Doubtful
 		cell = old
 	}
@@ -48,35 +49,56 @@ func (r *Run) unreadable(ref doc.Ref) bool {
 	return false
 }
 
-// Assign evaluates the expression and writes its value as [Run.Write] does. What
-// is computed from a doubtful value is doubtful too. Text for a field of another
-// type is read with no locale, since we cannot tell who wrote it.
-func (e *Expr) Assign(ctx context.Context, d *doc.Document, to doc.Ref) error {
-	field := d.Declared(to)
-	if field == nil {
-		return nil
-	}
-	r := &Run{Compiler: e.compiler, ctx: ctx, doc: d, row: to.Row}
-	v, err := e.run(r)
-	if err != nil {
-		return fmt.Errorf("set %s: %w", to, err)
-	}
-	if v.Type() == doc.Text && field.Type != doc.Text {
-		var why i18n.Message
-		if v, why = (locale.Locale{}).Read(field.Type, v.String()); !why.IsZero() {
-			d.Unreadable(to, why)
-			return nil
+// Assign evaluates the expression for each of the cells, and only then writes the
+// values as [Run.Write] does, so that no row sees what another has become. What is
+// computed from a doubtful value is doubtful too.
+func (e *Expr) Assign(ctx context.Context, d *doc.Document, to ...doc.Ref) error {
+	runs, values, shared := make([]*Run, len(to)), make([]doc.Value, len(to)), new(pass)
+	for i, ref := range to {
+		if d.Declared(ref) == nil {
+			continue
+		}
+		runs[i] = e.start(ctx, d, ref.Row, shared)
+		var err error
+		if values[i], err = e.run(runs[i]); err != nil {
+			return fmt.Errorf("set %s: %w", ref, err)
 		}
 	}
-	r.Write(to, doc.Cell{Value: v, Reason: e.reason, Doubtful: r.doubt})
+	for i, r := range runs {
+		if r != nil {
+			r.assign(to[i], doc.Cell{Value: values[i], Reason: e.reason, Doubtful: r.doubt})
+		}
+	}
 	return nil
 }
 
-// CellAt is [Expr.ValueAt] with the value's reason and doubt.
-func (e *Expr) CellAt(ctx context.Context, d *doc.Document, row int) (doc.Cell, error) {
-	r := &Run{Compiler: e.compiler, ctx: ctx, doc: d, row: row}
-	v, err := e.run(r)
-	return doc.Cell{Value: v, Reason: e.reason, Doubtful: r.doubt}, err
+// assign reads text for a field of another type with no locale, since we cannot
+// tell who wrote it.
+func (r *Run) assign(to doc.Ref, cell doc.Cell) {
+	if typ := r.doc.Declared(to).Type; cell.Value.Type() == doc.Text && typ != doc.Text {
+		var why i18n.Message
+		if cell.Value, why = (locale.Locale{}).Read(typ, cell.Value.String()); !why.IsZero() {
+			r.doc.Unreadable(to, why)
+			return
+		}
+	}
+	r.Write(to, cell)
+}
+
+// Cells evaluates the expression for each of the [Rows], and gives each value
+// its reason and its doubt.
+func (e *Expr) Cells(ctx context.Context, d *doc.Document) ([]doc.Cell, error) {
+	rows, shared := Rows(d, e.compiler.table), new(pass)
+	cells := make([]doc.Cell, len(rows))
+	for i, row := range rows {
+		r := e.start(ctx, d, row, shared)
+		v, err := e.run(r)
+		if err != nil {
+			return nil, err
+		}
+		cells[i] = doc.Cell{Value: v, Reason: e.reason, Doubtful: r.doubt}
+	}
+	return cells, nil
 }
 
 // Total compiles the sum of an expression over all rows; see [Compiler.ForRows].
@@ -114,3 +136,13 @@ func Rows(d *doc.Document, table string) []int {
 }
 
 var header = []int{0}
+
+// Refs lists the cells of a column, or the one of a header field.
+func Refs(d *doc.Document, table, field string) []doc.Ref {
+	rows := Rows(d, table)
+	refs := make([]doc.Ref, len(rows))
+	for i, row := range rows {
+		refs[i] = doc.Ref{Table: table, Row: row, Field: field}
+	}
+	return refs
+}

@@ -56,6 +56,7 @@ type scope struct {
 
 	source []rune
 	locals []local // in step with Run.locals
+	uses   *uses   // of the part that is being compiled
 }
 
 type local struct {
@@ -67,18 +68,21 @@ type local struct {
 const currentItem = "#"
 
 func (s *scope) with(name string, sh shape) *scope {
-	return &scope{s.Compiler, s.source, append(slices.Clip(s.locals), local{name, sh})}
+	return &scope{s.Compiler, s.source, append(slices.Clip(s.locals), local{name, sh}), s.uses}
 }
 
 // with evaluates t with one more local.
 func (r *Run) with(v any, t term) (any, error) {
+	if err := r.ctx.Err(); err != nil { // nested formulas can take long
+		return nil, Outside(err)
+	}
 	r.locals = append(r.locals, v)
 	v, err := t.eval(r)
 	r.locals = r.locals[:len(r.locals)-1]
 	return v, err
 }
 
-func (s *scope) compile(node ast.Node) (term, error) {
+func (s *scope) compileNode(node ast.Node) (term, error) {
 	switch n := node.(type) {
 	case *ast.NilNode:
 		return constant(nil), nil

@@ -37,7 +37,7 @@ func documentFunctions() []*Function {
 	}, {
 		Signature: "counter(name: text): whole",
 		Doc:       "Counts up from 1, across all scenarios and instances. No number is given twice; a retry or a crash can leave a gap.",
-		Example:   `"ER-" + padLeft(counter("incoming"), 5)`, Gives: "ER-00001",
+		Example:   `"ER-" + padLeft(counter("incoming"), 5)`, Gives: "ER-00001", varies: true,
 		run: func(r *Run, a args) (any, error) {
 			if r.counters == nil {
 				return nil, errors.New("there are no counters here")
@@ -47,7 +47,7 @@ func documentFunctions() []*Function {
 		},
 	}, {
 		Signature: "uuid(): text", Doc: "Makes a random UUID.",
-		Example: `len(uuid())`, Gives: "36", run: pure(func(args) string { return uuid.NewString() }),
+		Example: `len(uuid())`, Gives: "36", varies: true, run: pure(func(args) string { return uuid.NewString() }),
 	}}
 }
 

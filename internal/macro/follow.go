@@ -24,26 +24,22 @@ func (stoppedCounters) Next(context.Context, string) (int64, error) { return 0, 
 func (e *Expr) Follow(ctx context.Context, before, edited *doc.Document, table, field string) error {
 	compiler, trial := *e.compiler, *e
 	compiler.counters, trial.compiler = stoppedCounters{}, &compiler
-	refs := func(d *doc.Document) (found []doc.Ref) {
-		for _, row := range Rows(d, table) {
-			ref := doc.Ref{Table: table, Row: row, Field: field}
-			if c := d.At(ref); e.made(c) || table != "" && d == edited && c.Reason.IsZero() && c.Value.IsZero() {
-				found = append(found, ref)
-			}
-		}
-		return found
+	was, is := trial.trying(ctx, before), trial.trying(ctx, edited)
+	repeatable := !slices.ContainsFunc(Refs(before, table, field), func(ref doc.Ref) bool {
+		c := before.At(ref)
+		return e.made(c) && !was(ref).Equal(c.Value)
+	})
+	ours := slices.DeleteFunc(Refs(edited, table, field), func(ref doc.Ref) bool {
+		c := edited.At(ref)
+		inNewRow := table != "" && c.Reason.IsZero() && c.Value.IsZero()
+		return !e.made(c) && !inNewRow
+	})
+	if repeatable {
+		return trial.Assign(ctx, edited, ours...)
 	}
-	repeatable := !slices.ContainsFunc(refs(before), func(ref doc.Ref) bool { return !trial.try(ctx, before, ref).Equal(before.At(ref).Value) })
-	for _, ref := range refs(edited) {
-		if repeatable {
-			if err := trial.Assign(ctx, edited, ref); err != nil {
-				return err
-			}
-			continue
-		}
-		// An expression that reads the clock never gives the same twice.
-		was, is, again := trial.try(ctx, before, ref), trial.try(ctx, edited, ref), trial.try(ctx, before, ref)
-		if !was.Equal(is) && was.Equal(again) {
+	for _, ref := range ours {
+		// An expression with uuid() differs from itself, and not because of the edit.
+		if old := was(ref); !old.Equal(is(ref)) && old.Equal(was(ref)) {
 			edited.SetAt(ref, doc.Cell{Value: edited.At(ref).Value, Reason: outdated.With("expression", e.source), Doubtful: true})
 		}
 	}
@@ -54,11 +50,15 @@ func (e *Expr) made(c doc.Cell) bool {
 	return c.Reason.Code == e.reason.Code && maps.Equal(c.Reason.Args, e.reason.Args)
 }
 
-// try returns the value that a cell would get, and the empty one for an error.
-func (e *Expr) try(ctx context.Context, d *doc.Document, ref doc.Ref) doc.Value {
-	value, _ := e.ValueAt(ctx, d, ref.Row)
-	if field := d.Declared(ref); field != nil {
-		value, _ = value.As(field.Type)
+// trying returns a function for the value that a cell of d would get, which is
+// the empty one for an error.
+func (e *Expr) trying(ctx context.Context, d *doc.Document) func(doc.Ref) doc.Value {
+	shared := new(pass)
+	return func(ref doc.Ref) doc.Value {
+		value, _ := e.run(e.start(ctx, d, ref.Row, shared))
+		if field := d.Declared(ref); field != nil {
+			value, _ = value.As(field.Type)
+		}
+		return value
 	}
-	return value
 }

@@ -32,6 +32,7 @@ type Function struct {
 	// takesEmpty has run called even if a required argument is empty. Otherwise
 	// the result is empty too, or false.
 	takesEmpty bool
+	varies     bool // no two calls give the same
 	run        func(*Run, args) (any, error)
 }
 
@@ -153,6 +154,7 @@ func (s *scope) call(name string, nodes []ast.Node) (term, error) {
 	if !ok {
 		return term{}, spec.Unknown("function", name, slices.Sorted(maps.Keys(Functions())))
 	}
+	s.uses.varies = s.uses.varies || f.varies
 	err := f.checkCount(len(nodes))
 	terms := make([]term, len(nodes))
 	for i := 0; i < len(nodes) && err == nil; i++ {

@@ -1,9 +1,13 @@
 // Package macro compiles the expressions and templates of a configuration, and
 // holds the one library of functions that they share with scripts.
 //
-// The syntax is that of expr-lang, whose parser is used. Types and evaluation
-// are our own, so that no number passes through a float and no empty value is
-// taken for zero. All that is compiled here is safe for concurrent use.
+// The syntax is that of expr-lang, whose parser is used. Its evaluator is not,
+// even with operators overloaded for decimals: it makes floats of literals and of
+// 1 / 3, lets whole numbers overflow, fails on nil + 1 and on nil > 0, has built-in
+// sums and roundings that know no decimals, and cannot tell which cells a value
+// was made of, by which doubt is passed on.
+//
+// All that is compiled here is safe for concurrent use.
 package macro
 
 import (
@@ -103,7 +107,7 @@ func (c *Compiler) compile(src string, wanted Kind) (*Expr, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	root, err := (&scope{Compiler: c, source: []rune(src)}).expect(tree.Node, wanted, "the result")
+	root, err := (&scope{Compiler: c, source: []rune(src), uses: new(nothing)}).expect(tree.Node, wanted, "the result")
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +141,11 @@ func (e *Expr) Value(ctx context.Context, d *doc.Document) (doc.Value, error) {
 
 // ValueAt is [Expr.Value] for a row, counted from 1; see [Compiler.ForRows].
 func (e *Expr) ValueAt(ctx context.Context, d *doc.Document, row int) (doc.Value, error) {
-	return e.run(&Run{Compiler: e.compiler, ctx: ctx, doc: d, row: row})
+	return e.run(e.start(ctx, d, row, new(pass)))
+}
+
+func (e *Expr) start(ctx context.Context, d *doc.Document, row int, p *pass) *Run {
+	return &Run{Compiler: e.compiler, ctx: ctx, doc: d, row: row, pass: p}
 }
 
 func (e *Expr) run(r *Run) (doc.Value, error) {
@@ -166,16 +174,21 @@ func (c *Condition) String() string { return c.source }
 
 // Holds evaluates the condition. An empty result does not hold.
 func (c *Condition) Holds(ctx context.Context, d *doc.Document) (bool, error) {
-	return c.HoldsAt(ctx, d, 0)
-}
-
-// HoldsAt is [Condition.Holds] for a row, counted from 1; see [Compiler.ForRows].
-func (c *Condition) HoldsAt(ctx context.Context, d *doc.Document, row int) (bool, error) {
 	if c == nil {
 		return true, nil
 	}
-	v, err := (*Expr)(c).ValueAt(ctx, d, row)
+	v, err := (*Expr)(c).Value(ctx, d)
 	return v.Bool(), err
+}
+
+// HoldsForRows is [Condition.Holds] for each of the [Rows].
+func (c *Condition) HoldsForRows(ctx context.Context, d *doc.Document) ([]bool, error) {
+	cells, err := (*Expr)(c).Cells(ctx, d)
+	holds := make([]bool, len(cells))
+	for i, cell := range cells {
+		holds[i] = cell.Value.Bool()
+	}
+	return holds, err
 }
 
 // Run is one evaluation for one document.
@@ -185,6 +198,7 @@ type Run struct {
 	ctx    context.Context
 	doc    *doc.Document
 	row    int
+	pass   *pass
 	locals []any // the values of let, and the items that lists are being walked at
 
 	evidence map[doc.Ref]bool // the cells with a doubt or a place that were read
@@ -193,7 +207,7 @@ type Run struct {
 
 // Start begins a run in which a script calls functions of the library.
 func (c *Compiler) Start(ctx context.Context, d *doc.Document) *Run {
-	return &Run{Compiler: c, ctx: ctx, doc: d}
+	return &Run{Compiler: c, ctx: ctx, doc: d, pass: new(pass)}
 }
 
 type outside struct{ error }

@@ -23,10 +23,12 @@ const (
 func (s *scope) name(name string) (term, error) {
 	for i, l := range slices.Backward(s.locals) {
 		if l.name == name {
+			s.uses.local = min(s.uses.local, i)
 			return term{l.shape, func(r *Run) (any, error) { return r.locals[i], nil }}, nil
 		}
 	}
 	if sh, ok := s.declared(s.table, name); ok && s.table != "" {
+		s.uses.varies = true
 		return term{sh, func(r *Run) (any, error) {
 			return r.Read(doc.Ref{Table: s.table, Row: r.row, Field: name}), nil
 		}}, nil
@@ -35,12 +37,15 @@ func (s *scope) name(name string) (term, error) {
 		return t, nil
 	}
 	if s.catalogs.CheckTable(name) == nil {
+		s.uses.whole = true
 		return s.rows(name), nil
 	}
 	if name == rowName && s.table != "" {
+		s.uses.varies = true
 		return term{shape{kind: Number}, func(r *Run) (any, error) { return int64(r.row), nil }}, nil
 	}
 	if f, ok := facts()[name]; ok {
+		s.uses.whole = true
 		return f, nil
 	}
 	return term{}, spec.Unknown("field", name, s.known())
@@ -103,6 +108,7 @@ func (s *scope) documentMember(n *ast.MemberNode) (t term, ok bool, err error) {
 		t, _ = s.field(member.Value)
 		return t, true, s.catalogs.CheckField(member.Value)
 	case isName && isFixed && owner.Value == documentName:
+		s.uses.whole = true
 		if t, ok = facts()[member.Value]; !ok {
 			err = spec.Unknown("name", member.Value, slices.Sorted(maps.Keys(facts())))
 		}

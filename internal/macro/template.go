@@ -72,19 +72,27 @@ func (t *Template) Render(ctx context.Context, d *doc.Document, escape func(stri
 
 // RenderAt is [Template.Render] for a row, counted from 1; see [Compiler.ForRows].
 func (t *Template) RenderAt(ctx context.Context, d *doc.Document, row int, escape func(string) string) (string, error) {
+	return t.RenderRows(ctx, d, []int{row}, escape)
+}
+
+// RenderRows joins what [Template.RenderAt] gives for each of the rows.
+func (t *Template) RenderRows(ctx context.Context, d *doc.Document, rows []int, escape func(string) string) (string, error) {
 	var out strings.Builder
-	for i, e := range t.exprs {
-		v, err := e.ValueAt(ctx, d, row)
-		if err != nil {
-			return "", fmt.Errorf("template: %w", err)
+	shared := new(pass)
+	for _, row := range rows {
+		for i, e := range t.exprs {
+			v, err := e.run(e.start(ctx, d, row, shared))
+			if err != nil {
+				return "", fmt.Errorf("template: %w", err)
+			}
+			text := v.String()
+			if escape != nil {
+				text = escape(text)
+			}
+			out.WriteString(t.texts[i])
+			out.WriteString(text)
 		}
-		text := v.String()
-		if escape != nil {
-			text = escape(text)
-		}
-		out.WriteString(t.texts[i])
-		out.WriteString(text)
+		out.WriteString(t.texts[len(t.exprs)])
 	}
-	out.WriteString(t.texts[len(t.exprs)])
 	return out.String(), nil
 }

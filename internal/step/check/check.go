@@ -68,12 +68,12 @@ func (s *step) Check(ctx context.Context, d *doc.Document) error {
 }
 
 func (s *step) test(ctx context.Context, d *doc.Document) (failures []consequence.Failure, err error) {
-	for _, row := range macro.Rows(d, s.table) {
-		holds, err := s.that.HoldsAt(ctx, d, row)
-		if err != nil {
-			return nil, err
-		}
-		if !holds {
+	holds, err := s.that.HoldsForRows(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range macro.Rows(d, s.table) {
+		if !holds[i] {
 			failures = append(failures, consequence.Failure{Row: row, Message: failed.With("condition", s.that.String())})
 		}
 	}

@@ -134,15 +134,17 @@ func (s *step) lookUp(ctx context.Context, d *doc.Document, replaceable func(doc
 	if err != nil {
 		return nil, err
 	}
+	keys := make([][]doc.Cell, len(s.keys))
+	for i, k := range s.keys {
+		if keys[i], err = k.value.Cells(ctx, d); err != nil {
+			return nil, err
+		}
+	}
 	var failures []consequence.Failure
-	for _, row := range macro.Rows(d, s.table) {
-		values, doubtful := make([]doc.Value, len(s.keys)), false
-		for i, k := range s.keys {
-			cell, err := k.value.CellAt(ctx, d, row)
-			if err != nil {
-				return nil, err
-			}
-			values[i], doubtful = cell.Value, doubtful || cell.Doubtful
+	for n, row := range macro.Rows(d, s.table) {
+		values, doubtful := make([]doc.Value, len(keys)), false
+		for i, cells := range keys {
+			values[i], doubtful = cells[n].Value, doubtful || cells[n].Doubtful
 		}
 		found := x.rows[s.keyOf(values)]
 		switch {

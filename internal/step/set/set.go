@@ -47,10 +47,8 @@ func build(config spec.Map[string], env component.Env) (component.Step, error) {
 
 func (s step) Run(ctx context.Context, d *doc.Document) (component.Outcome, error) {
 	for _, a := range s {
-		for _, row := range macro.Rows(d, a.table) {
-			if err := a.value.Assign(ctx, d, doc.Ref{Table: a.table, Row: row, Field: a.field}); err != nil {
-				return component.Outcome{}, err
-			}
+		if err := a.value.Assign(ctx, d, macro.Refs(d, a.table, a.field)...); err != nil {
+			return component.Outcome{}, err
 		}
 	}
 	return component.Outcome{}, nil

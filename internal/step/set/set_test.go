@@ -1,6 +1,7 @@
 package set_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -38,11 +39,32 @@ func TestDoubtAndPlaceSurvive(t *testing.T) {
 	d.Set("number", doc.Cell{Value: doc.TextValue("r-1"), Doubtful: true, Place: doc.Place{Page: 2}})
 	d.AddRow("lines", componenttest.Row("amount=1.50"))
 	d.AddRow("lines", doc.Row{"amount": {Value: doc.IntegerValue(2), Doubtful: true}})
-	step := componenttest.Build(t, set.Kind, "{number: upper(number), lines.position: row * 10, net: 'sum(lines, .amount)'}", componenttest.Env(t, catalog))
+	step := componenttest.Build(t, set.Kind, "{number: upper(number), lines.position: 'row * 10 + 0 * sum(lines, .amount)', net: 'sum(lines, .amount)'}", componenttest.Env(t, catalog))
 	_, err := step.Run(t.Context(), d)
-	want := "number=R-1? net=3.50? lines[1].position=10 lines[1].amount=1.50 lines[2].position=20 lines[2].amount=2?"
+	want := "number=R-1? net=3.50? lines[1].position=10? lines[1].amount=1.50 lines[2].position=20? lines[2].amount=2?"
 	if got := componenttest.Summary(d); got != want || err != nil || d.Fields["number"].Place.Page != 2 {
 		t.Errorf("got %q at %v, %v; want %q", got, d.Fields["number"].Place, err, want)
+	}
+}
+
+func TestRowsSeeTheTableAsItWas(t *testing.T) {
+	catalog := componenttest.Catalog(t, "order", order)
+	for settings, want := range map[string]string{
+		"lines.amount: amount / sum(lines, .amount)":                           "[1].amount=0.1 [2].amount=0.3 [3].amount=0.6",
+		"lines.amount: let f = 2; amount * f / sum(lines, .amount * f)":        "[1].amount=0.1 [2].amount=0.3 [3].amount=0.6",
+		"lines.amount: 'row == 1 ? 0 : amount - lines[row - 2].amount'":        "[1].amount=0 [2].amount=20 [3].amount=30",
+		"lines.amount: count(lines, .amount <= amount)":                        "[1].amount=1 [2].amount=2 [3].amount=3",
+		`lines.amount: len(lines) + counter("n")`:                              "[1].amount=4 [2].amount=5 [3].amount=6",
+		"lines.amount: sum(lines, let a = .amount; count(lines, .amount < a))": "[1].amount=3 [2].amount=3 [3].amount=3",
+	} {
+		d := componenttest.Document(t, catalog)
+		for _, row := range []string{"amount=10", "amount=30", "amount=60"} {
+			d.AddRow("lines", componenttest.Row(row))
+		}
+		_, err := componenttest.Build(t, set.Kind, settings, componenttest.Env(t, catalog)).Run(t.Context(), d)
+		if got := strings.ReplaceAll(componenttest.Summary(d), "lines", ""); got != want || err != nil {
+			t.Errorf("%s: got %q, %v; want %q", settings, got, err, want)
+		}
 	}
 }
 
@@ -66,5 +88,25 @@ func BenchmarkThreeFields(b *testing.B) {
 		if _, err := step.Run(b.Context(), d); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+// BenchmarkShareOfTotal should take as long for a row of the large table as of the small.
+func BenchmarkShareOfTotal(b *testing.B) {
+	catalog := componenttest.Catalog(b, "order", order)
+	step := componenttest.Build(b, set.Kind, "lines.amount: amount / sum(lines, .amount)", componenttest.Env(b, catalog))
+	for _, rows := range []int{100, 10_000} {
+		b.Run(strconv.Itoa(rows), func(b *testing.B) {
+			d := componenttest.Document(b, catalog)
+			for range rows {
+				d.AddRow("lines", componenttest.Row("amount=12.50"))
+			}
+			for b.Loop() {
+				if _, err := step.Run(b.Context(), d.Clone()); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*rows), "ns/row")
+		})
 	}
 }

@@ -114,11 +114,11 @@ func (s *step) addRows(ctx context.Context, d *doc.Document) error {
 	for _, assignments := range s.add {
 		row := doc.Row{}
 		for _, a := range assignments {
-			cell, err := a.value.CellAt(ctx, d, 0)
+			cells, err := a.value.Cells(ctx, d)
 			if err != nil {
 				return err
 			}
-			row[a.field] = cell
+			row[a.field] = cells[0]
 		}
 		d.AddRow(s.table, row)
 	}
@@ -131,14 +131,14 @@ func (s *step) filterRows(ctx context.Context, d *doc.Document) error {
 	if s.filter == nil {
 		return nil
 	}
+	holds, err := s.filter.HoldsForRows(ctx, d)
+	if err != nil {
+		return err
+	}
 	var kept []int
 	blocked := s.blockedRows(d)
-	for _, row := range macro.Rows(d, s.table) {
-		holds, err := s.filter.HoldsAt(ctx, d, row)
-		if err != nil {
-			return err
-		}
-		if holds || blocked[row] {
+	for i, row := range macro.Rows(d, s.table) {
+		if holds[i] || blocked[row] {
 			kept = append(kept, row)
 		}
 	}

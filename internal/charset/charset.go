@@ -3,6 +3,7 @@
 package charset
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -68,29 +69,34 @@ func (e Encoding) isUTF8() bool { return e.String() == "UTF-8" }
 // ErrNotUTF8 is the permanent error about bytes that do not fit.
 var ErrNotUTF8 = fault.Permanent(errors.New(`the text is not in UTF-8; set "encoding" to the one it was saved in, such as windows-1252`))
 
-func (e Encoding) decoder() transform.Transformer {
-	if e.isUTF8() {
-		return unicode.BOMOverride(transform.Nop) // so that bytes which do not fit still show
-	}
-	return unicode.BOMOverride(e.codec.NewDecoder())
-}
-
-// ReadAll returns a whole file as valid UTF-8, or fails with [ErrNotUTF8].
-func (e Encoding) ReadAll(file *io.SectionReader) ([]byte, error) {
-	data := make([]byte, file.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, err
-	}
-	text, _, err := transform.Bytes(e.decoder(), data)
-	if err != nil || !utf8.Valid(text) {
-		return nil, ErrNotUTF8
-	}
-	return text, nil
-}
-
 // NewReader streams r as valid UTF-8, or fails with [ErrNotUTF8].
 func (e Encoding) NewReader(r io.Reader) io.Reader {
-	return validated{transform.NewReader(r, transform.Chain(e.decoder(), encoding.UTF8Validator))}
+	var decoder transform.Transformer = transform.Nop // that of UTF-8 would hide bytes which do not fit
+	if !e.isUTF8() {
+		decoder = e.codec.NewDecoder()
+	}
+	return validated{transform.NewReader(r, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator))}
+}
+
+// Decode is [Encoding.NewReader] for bytes that are in memory.
+func (e Encoding) Decode(data []byte) (string, error) {
+	var text strings.Builder
+	text.Grow(len(data))
+	_, err := io.Copy(&text, e.NewReader(bytes.NewReader(data)))
+	return text.String(), err
+}
+
+// ReadSource takes what reading a script or a template gave, and returns its text.
+// Such a file has no setting for its encoding.
+func ReadSource(data []byte, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	text, err := Encoding{}.Decode(data)
+	if err != nil {
+		return "", errors.New("the file is not in UTF-8; save it so")
+	}
+	return text, nil
 }
 
 type validated struct{ io.Reader }
@@ -127,4 +133,13 @@ func (e Encoding) Encode(text []byte) ([]byte, error) {
 		}
 	}
 	return encoded, fault.Permanent(err)
+}
+
+// Write writes what [Encoding.Encode] gives.
+func (e Encoding) Write(w io.Writer, text []byte) error {
+	encoded, err := e.Encode(text)
+	if err == nil {
+		_, err = w.Write(encoded)
+	}
+	return err
 }

@@ -54,11 +54,7 @@ func (f csvFormat) write(_ context.Context, w io.Writer, d *doc.Document) error 
 	if out.Len() == empty {
 		f.line(&out, header)
 	}
-	encoded, err := f.Encoding.Encode(out.Bytes())
-	if err == nil {
-		_, err = w.Write(encoded)
-	}
-	return err
+	return f.Encoding.Write(w, out.Bytes())
 }
 
 func (f csvFormat) fill(cells []string, fields doc.Fields, row doc.Row) {

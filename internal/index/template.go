@@ -84,7 +84,7 @@ func newTemplate(config Config, env component.Env) (*Format, error) {
 	case config.Template != "" && config.Text != "":
 		faults.Add(errors.New(`give "template" or "text", not both`))
 	case config.Template != "":
-		source, err := readTemplate(env, config.Template)
+		source, err := charset.ReadSource(env.ReadFile(config.Template))
 		faults.Add(err, "template")
 		add(compiler, "", source, "template")
 	case config.Text != "":
@@ -103,36 +103,14 @@ func newTemplate(config Config, env component.Env) (*Format, error) {
 	return &Format{"." + extension, cmp.Or(kind.media, media.Text) + "; charset=" + config.Encoding.String(), f.write}, faults.Err()
 }
 
-func readTemplate(env component.Env, path spec.Path) (string, error) {
-	data, err := env.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, err := charset.Encoding{}.ReadAll(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
-	if err != nil {
-		return "", errors.New("save the template in UTF-8")
-	}
-	return string(text), nil
-}
-
 func (f templateFormat) write(ctx context.Context, w io.Writer, d *doc.Document) error {
 	var out bytes.Buffer
 	for _, s := range f.sections {
-		first, last := 0, 0
-		if s.table != "" {
-			first, last = 1, len(d.Tables[s.table])
+		text, err := s.template.RenderRows(ctx, d, macro.Rows(d, s.table), f.escape)
+		if err != nil {
+			return err
 		}
-		for row := first; row <= last; row++ {
-			text, err := s.template.RenderAt(ctx, d, row, f.escape)
-			if err != nil {
-				return err
-			}
-			out.WriteString(text)
-		}
+		out.WriteString(text)
 	}
-	encoded, err := f.encoding.Encode(out.Bytes())
-	if err == nil {
-		_, err = w.Write(encoded)
-	}
-	return err
+	return f.encoding.Write(w, out.Bytes())
 }

@@ -1,7 +1,7 @@
 // Package mapping is what all readers share that map places in a file to fields:
 // choosing the file, reading values as people wrote them, filling tables, finding
 // the files that an index names, and making many documents of many records. A
-// reader only supplies a [Format].
+// reader only supplies a [Tree], the options of a sheet, or a [Syntax].
 package mapping
 
 import (
@@ -24,14 +24,7 @@ type Config struct {
 	GroupBy []string        `yaml:"group_by" doc:"Records that agree in these places become one document."`
 	Split   *bool           `yaml:"split" doc:"Whether each record becomes a document. By default it does, unless the records are the rows of a table."`
 	Locale  locale.Locale   `yaml:"locale" doc:"How to read ambiguous numbers and dates, such as de, de-CH or en-US. By default it is the scenario's."`
-}
-
-// TreeConfig is the settings that the JSON and XML readers share.
-type TreeConfig struct {
-	Config
-
-	Records string    `yaml:"records" doc:"The path of the records, in a file that holds many."`
-	MaxSize spec.Size `yaml:"max_size" default:"100MB" doc:"The largest file to read. Reading can take twenty times its size in memory."`
+	Memory  spec.Size       `yaml:"memory" default:"1GB" doc:"About how much memory one file may take, with the rows that it fills. One that needs more is refused."`
 }
 
 // Field says where one value is.
@@ -62,6 +55,8 @@ type Mapping[R any] struct {
 	split       bool
 	flat        bool // see [Traits.Columns]
 	locale      locale.Locale
+	limits      doc.Limits
+	memory      spec.Size
 	// expectsValues warns of a file in which no path finds anything.
 	expectsValues bool
 }
@@ -101,11 +96,10 @@ func (p place[R]) rowsOf(records []R) []R {
 	return rows
 }
 
-// New returns the reader for a format, or all faults of its settings.
-func New[R any](config Config, env component.Env, format Format[R]) (*Reader[R], error) {
-	m, err := compile(config, env, format, format.Traits().Columns)
+func newReader[R any](config Config, env component.Env, traits Traits, f format[R]) (*reader[R], error) {
+	m, err := compile(config, env, f, traits.Columns)
 	m.expectsValues = true
-	return &Reader[R]{Mapping: m, format: format, traits: format.Traits(), selection: config.File, limits: env.Limits}, err
+	return &reader[R]{Mapping: m, format: f, traits: traits, selection: config.File}, err
 }
 
 // Compile returns the mapping alone, for a reader that chooses its file and
@@ -116,7 +110,7 @@ func Compile[R any](config Config, env component.Env, syntax Syntax[R]) (*Mappin
 
 func compile[R any](config Config, env component.Env, syntax Syntax[R], flat bool) (*Mapping[R], error) {
 	c := compiler[R]{syntax: syntax, flat: flat, catalogs: env.Catalogs}
-	m := &Mapping[R]{split: true, flat: flat}
+	m := &Mapping[R]{split: true, flat: flat, limits: env.Limits, memory: config.Memory}
 	m.fields = c.fields("", config.Fields, "fields")
 	for name, t := range config.Tables.All() {
 		if err := env.Catalogs.CheckTable(name); err != nil {

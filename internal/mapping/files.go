@@ -4,14 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
-	"path"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"rohrpost/internal/archive"
 	"rohrpost/internal/doc"
+	"rohrpost/internal/fault"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/media"
 )
@@ -46,30 +46,50 @@ func (dl Delivery) Find(name string) (doc.File, bool) {
 	return doc.File{}, false
 }
 
-// FlagMissing adds the finding that an index names a file which did not come with it.
-func FlagMissing(d *doc.Document, index doc.File, name string) {
-	FlagOnce(d, doc.Error, "", missingFile.With("file", index.Name, "name", name))
+// Enclosure is a file that an index embeds or, without Content, names.
+type Enclosure struct {
+	Name    string
+	Content string // in Base64
 }
 
-// Embed adds a file that an index holds in Base64, unless an earlier read did.
-// Without a name, it is called after the index.
-func Embed(ctx context.Context, d *doc.Document, index doc.File, name, encoded string) error {
-	if strings.HasPrefix(encoded, "data:") {
-		_, encoded, _ = strings.Cut(encoded, ";base64,")
+// Enclose adds the embedded files to d, unless an earlier read did, and flags the
+// named ones that did not come with the index.
+func (m *Mapping[R]) Enclose(ctx context.Context, d *doc.Document, index doc.File, enclosures []Enclosure) error {
+	if len(enclosures) > m.limits.ContainerFiles {
+		return fault.Limit("container_files", "%s has more than %d files for one document", index.Name, m.limits.ContainerFiles)
 	}
-	data, err := base64.RawStdEncoding.DecodeString(strings.Map(standardBase64, strings.TrimRight(encoded, "= \t\r\n")))
-	if name == "" {
-		name = index.Stem() + media.Extension(media.Detect("", data[:min(len(data), media.HeadSize)]))
+	const mostNamed = 100 // one is enough to stop the document
+	delivery, missing := NewDelivery(d.Files), 0
+	for _, e := range enclosures {
+		if e.Content != "" {
+			if err := embed(ctx, d, index, e); err != nil {
+				return err
+			}
+		} else if _, found := delivery.Find(e.Name); !found && missing < mostNamed {
+			missing++
+			FlagOnce(d, doc.Error, "", missingFile.With("file", index.Name, "name", e.Name))
+		}
+	}
+	return nil
+}
+
+// embed calls a file without a name after the index.
+func embed(ctx context.Context, d *doc.Document, index doc.File, e Enclosure) error {
+	if strings.HasPrefix(e.Content, "data:") {
+		_, e.Content, _ = strings.Cut(e.Content, ";base64,")
+	}
+	data, err := base64.RawStdEncoding.DecodeString(strings.Map(standardBase64, strings.TrimRight(e.Content, "= \t\r\n")))
+	if e.Name == "" {
+		e.Name = index.Stem() + media.Extension(media.Detect("", data[:min(len(data), media.HeadSize)]))
 	}
 	if err != nil || len(data) == 0 {
-		FlagOnce(d, doc.Error, "", notBase64.With("file", index.Name, "name", name))
+		FlagOnce(d, doc.Error, "", notBase64.With("file", index.Name, "name", e.Name))
 		return nil
 	}
-	f := doc.File{Name: name, Role: doc.Attachment, Parent: index.Name}
-	sum := sha256.Sum256(data)
-	stem := doc.File{Name: path.Base(strings.ReplaceAll(doc.TextValue(name).String(), `\`, "/"))}.Stem()
+	f := doc.File{Name: e.Name, Role: doc.Attachment, Parent: index.Name}
+	sum, stem := fmt.Sprintf("%x", sha256.Sum256(data)), new(doc.Document).Attach(f).Stem()
 	if !slices.ContainsFunc(d.Files, func(old doc.File) bool {
-		return old.Parent == f.Parent && strings.HasPrefix(old.Name, stem) && old.SHA256 == hex.EncodeToString(sum[:])
+		return old.SHA256 == sum && old.Parent == f.Parent && (old.Stem() == stem || strings.HasPrefix(old.Stem(), stem+"-")) // as numbered
 	}) {
 		_, err = d.AddFile(ctx, f, doc.Bytes(data))
 	}
@@ -98,43 +118,34 @@ func (p place[R]) texts(record R) (texts []string) {
 	return texts
 }
 
-// named lists the files that records name without embedding them.
-func (m *Mapping[R]) named(records []R) (names []string) {
-	for _, a := range m.attachments {
-		for _, entry := range a.rows.rowsOf(records) {
-			if strings.Join(a.content.texts(entry), "") == "" {
-				names = append(names, a.name.texts(entry)...)
-			}
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
-}
-
-func (m *Mapping[R]) attach(ctx context.Context, d *doc.Document, index doc.File, records []R) error {
-	if m.attachments == nil {
-		return nil
-	}
-	delivery := NewDelivery(d.Files)
-	for _, name := range m.named(records) {
-		if _, found := delivery.Find(name); !found {
-			FlagMissing(d, index, name)
-		}
-	}
+// enclosures lists the files that records name or embed.
+func (m *Mapping[R]) enclosures(records []R) (all []Enclosure) {
+	seen := map[Enclosure]bool{{}: true}
 	for _, a := range m.attachments {
 		for _, entry := range a.rows.rowsOf(records) {
 			names, contents := a.name.texts(entry), a.content.texts(entry)
-			if len(names) != len(contents) { // which name goes with which file is unknown
+			switch {
+			case !slices.ContainsFunc(contents, func(content string) bool { return content != "" }):
+				contents = make([]string, len(names))
+			case len(names) != len(contents): // which name goes with which file is unknown
 				names = make([]string, len(contents))
 			}
-			for i, content := range contents {
-				if content == "" {
-					continue
-				}
-				if err := Embed(ctx, d, index, names[i], content); err != nil {
-					return err
+			for i, name := range names {
+				if e := (Enclosure{name, contents[i]}); !seen[e] {
+					all, seen[e] = append(all, e), true
 				}
 			}
 		}
 	}
-	return nil
+	return all
+}
+
+// Named lists the names of those that are not embedded.
+func Named(enclosures []Enclosure) (names []string) {
+	for _, e := range enclosures {
+		if e.Content == "" {
+			names = append(names, e.Name)
+		}
+	}
+	return names
 }

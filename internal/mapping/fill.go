@@ -2,9 +2,11 @@ package mapping
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/locale"
@@ -28,6 +30,7 @@ type filling[R any] struct {
 	locale   locale.Locale
 	evidence evidence
 	ofFile   locale.Evidence
+	memory   *budget.Memory
 	columns  bool
 	asked    bool // whether the catalog has any of the mapped fields
 	found    bool
@@ -37,25 +40,31 @@ type filling[R any] struct {
 func (m *Mapping[R]) Fill(ctx context.Context, d *doc.Document, file doc.File, records ...R) error {
 	e := evidence{}
 	m.observe(d, e, records...)
-	return m.fill(ctx, d, file, records, e)
+	return m.fill(ctx, d, file, records, e, budget.New(m.memory))
 }
 
-func (m *Mapping[R]) fill(ctx context.Context, d *doc.Document, file doc.File, records []R, e evidence) error {
-	f := filling[R]{d: d, file: file, locale: m.locale, evidence: e, ofFile: e.ofFile(), columns: m.flat}
+func (m *Mapping[R]) fill(ctx context.Context, d *doc.Document, file doc.File, records []R, e evidence, memory *budget.Memory) error {
+	f := filling[R]{d: d, file: file, locale: m.locale, evidence: e, ofFile: e.ofFile(), columns: m.flat, memory: memory}
 	for _, mapped := range m.fields {
 		if declared := d.Catalog.Field(mapped.name); declared != nil {
 			f.header(mapped, declared.Type, records)
 		}
 	}
 	for _, t := range m.tables {
-		if d.Catalog.Columns(t.name) != nil {
-			f.table(t, records)
+		if d.Catalog.Columns(t.name) == nil {
+			continue
+		}
+		if err := f.table(t, records); err != nil {
+			return fmt.Errorf("%s: %w", file.Name, err)
 		}
 	}
 	if m.expectsValues && f.asked && !f.found && file.Role.Delivered() {
 		FlagOnce(d, doc.Warning, "", nothingRead.With("file", file.Name))
 	}
-	return m.attach(ctx, d, file, records)
+	if m.attachments == nil {
+		return nil
+	}
+	return m.Enclose(ctx, d, file, m.enclosures(records))
 }
 
 // header leaves a field as it is where the file has nothing for it.
@@ -69,7 +78,11 @@ func (f *filling[R]) header(mapped field[R], t doc.Type, records []R) {
 	}
 }
 
-func (f *filling[R]) table(t table[R], records []R) {
+// What a row and each of its cells take on their way to the targets, in the
+// document, its drafts and its stored form.
+const rowSize, cellSize = 2000, 800
+
+func (f *filling[R]) table(t table[R], records []R) error {
 	declared := f.d.Catalog.Columns(t.name)
 	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c field[R]) bool { return declared.Get(c.name) == nil })
 	locales := make([]locale.Locale, len(columns))
@@ -87,6 +100,9 @@ func (f *filling[R]) table(t table[R], records []R) {
 		if len(row) == 0 {
 			continue
 		}
+		if err := f.memory.Spend(rowSize + len(row)*cellSize); err != nil {
+			return err
+		}
 		number := f.d.AddRow(t.name, row)
 		for _, column := range columns {
 			if c := row[column.name]; c.Doubtful {
@@ -94,6 +110,7 @@ func (f *filling[R]) table(t table[R], records []R) {
 			}
 		}
 	}
+	return nil
 }
 
 func (f *filling[R]) localeOf(rows string, mapped field[R]) locale.Locale {

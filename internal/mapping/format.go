@@ -4,18 +4,20 @@ import (
 	"io"
 	"iter"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/locale"
-	"rohrpost/internal/spec"
 )
 
-// Format is one kind of file. R is a record, or a row within one. A record must
+// format is one kind of file. R is a record, or a row within one. A record must
 // survive a round trip through JSON, and hold nothing of the other records.
-type Format[R any] interface {
+type format[R any] interface {
 	Syntax[R]
 
-	Traits() Traits
-	// Records yields the records of a file. Its faults are permanent errors.
-	Records(file *io.SectionReader) iter.Seq2[R, error]
+	// Records yields the records of a file, and counts the memory that it holds
+	// meanwhile. The file's faults are permanent errors.
+	Records(file *io.SectionReader, memory *budget.Memory) iter.Seq2[R, error]
+	// Size is the further memory that it takes to keep a record.
+	Size(record R) int
 	// Resume takes the records that a document was split off with, perhaps by a
 	// reader with other settings, and returns what this reader sees of them. It
 	// returns false if this reader wants another section of the file.
@@ -37,8 +39,6 @@ type Traits struct {
 	Lists bool
 	// Columns is set if records are flat, and every one should have every path.
 	Columns bool
-	// MaxSize, if set, is the setting max_size of a format that is read whole.
-	MaxSize spec.Size
 }
 
 // Path is a place within a record.

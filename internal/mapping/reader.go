@@ -9,21 +9,20 @@ import (
 	"slices"
 	"strings"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/component"
 	"rohrpost/internal/doc"
-	"rohrpost/internal/fault"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/media"
 )
 
-// Reader reads the files of one format.
-type Reader[R any] struct {
+// reader reads the files of one format.
+type reader[R any] struct {
 	*Mapping[R]
 
-	format    Format[R]
+	format    format[R]
 	traits    Traits
 	selection doc.Selection
-	limits    doc.Limits
 }
 
 var severalFiles = i18n.Define("several_files",
@@ -31,7 +30,7 @@ var severalFiles = i18n.Define("several_files",
 	`Nur {file} wurde gelesen, aber {others} passt zum selben Leser. Liefern Sie die Dateien einzeln oder wählen Sie mit „file“ aus.`)
 
 // Read implements [component.Reader].
-func (r *Reader[R]) Read(ctx context.Context, d *doc.Document) (component.Outcome, error) {
+func (r *reader[R]) Read(ctx context.Context, d *doc.Document) (component.Outcome, error) {
 	if FlagRest(d) {
 		return component.Outcome{}, nil
 	}
@@ -57,7 +56,7 @@ func (r *Reader[R]) Read(ctx context.Context, d *doc.Document) (component.Outcom
 		return component.Outcome{}, nil
 	case 1:
 		s := surveys[0]
-		return component.Outcome{}, r.fill(ctx, d, s.file, s.first, s.evidence)
+		return component.Outcome{}, r.fill(ctx, d, s.file, s.first, s.evidence, s.memory)
 	}
 	return component.Outcome{Parts: r.parts(ctx, d.Clone(), surveys)}, nil
 }
@@ -89,13 +88,13 @@ func abridge(items []string) string {
 
 // fits reports whether the file is one for this reader. Plain text of any name
 // is, where the settings name it.
-func (r *Reader[R]) fits(f doc.File) bool {
+func (r *reader[R]) fits(f doc.File) bool {
 	return r.selection.Matches(f) && (slices.Contains(r.traits.Media, f.Media) ||
 		slices.Contains(r.traits.Extensions, strings.ToLower(path.Ext(f.Name))) && f.Role != doc.Index ||
 		r.selection != nil && (f.Media == media.Text || f.Media == media.Unknown))
 }
 
-func (r *Reader[R]) choose(d *doc.Document) []doc.File {
+func (r *reader[R]) choose(d *doc.Document) []doc.File {
 	files := preferred(slices.DeleteFunc(r.selection.Inputs(d.Files), func(f doc.File) bool { return !r.fits(f) }))
 	if len(files) < 2 {
 		return files
@@ -119,20 +118,16 @@ func preferred(files []doc.File) []doc.File {
 }
 
 // records opens a file and yields its records, until ctx ends.
-func (r *Reader[R]) records(ctx context.Context, d *doc.Document, f doc.File) iter.Seq2[R, error] {
+func (r *reader[R]) records(ctx context.Context, d *doc.Document, f doc.File, memory *budget.Memory) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
 		var none R
-		if most := r.traits.MaxSize; most > 0 && f.Size > int64(most) {
-			yield(none, fault.Permanentf(`the file is larger than %s; the setting is the reader's "max_size"`, most))
-			return
-		}
 		file, err := d.Open(ctx, f)
 		if err != nil {
 			yield(none, err)
 			return
 		}
 		defer file.Close()
-		for record, err := range r.format.Records(file.SectionReader) {
+		for record, err := range r.format.Records(file.SectionReader, memory) {
 			if err == nil {
 				err = ctx.Err()
 			}

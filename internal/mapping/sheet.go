@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/component"
 	"rohrpost/internal/locale"
 	"rohrpost/internal/sheet"
@@ -22,16 +23,11 @@ type SheetConfig struct {
 // NewSheet returns a reader whose records are rows and whose paths are headings.
 func NewSheet(config SheetConfig, env component.Env, traits Traits, options sheet.Options) (component.Reader, error) {
 	traits.Lists, traits.Columns = true, true
-	options.NoHeadings, options.Limits = !config.Headings, env.Limits
-	return New(config.Config, env, &sheetFormat{traits, options})
+	options.NoHeadings, options.OneSheet, options.Limits = !config.Headings, true, env.Limits
+	return newReader(config.Config, env, traits, &sheetFormat{options})
 }
 
-type sheetFormat struct {
-	traits  Traits
-	options sheet.Options
-}
-
-func (f *sheetFormat) Traits() Traits { return f.traits }
+type sheetFormat struct{ options sheet.Options }
 
 func (f *sheetFormat) Compile(name string) (Path[sheet.Row], error) {
 	if f.options.NoHeadings && new(sheet.Head).Columns(name) == nil {
@@ -43,16 +39,29 @@ func (f *sheetFormat) Compile(name string) (Path[sheet.Row], error) {
 	return heading(name), nil
 }
 
-func (f *sheetFormat) Records(file *io.SectionReader) iter.Seq2[sheet.Row, error] {
-	return sheet.WithoutTotals(sheet.Rows(file, f.options))
+func (f *sheetFormat) Records(file *io.SectionReader, memory *budget.Memory) iter.Seq2[sheet.Row, error] {
+	return sheet.WithoutTotals(func(yield func(sheet.Row, error) bool) {
+		options := f.options
+		options.Memory, memory = memory, nil // a second pass, for the totals, holds the same texts
+		sheet.Rows(file, options)(yield)
+	})
+}
+
+func (*sheetFormat) Size(row sheet.Row) int {
+	const perCell = 80
+	size := perCell * (1 + len(row.Cells))
+	for _, cell := range row.Cells {
+		size += len(cell.Text)
+	}
+	return size
 }
 
 func (f *sheetFormat) Resume(rows []sheet.Row) ([]sheet.Row, bool) {
 	head := rows[0].Head
 	if f.options.Sheet != "" {
-		return rows, sheet.SameName(f.options.Sheet, head.Sheet)
+		return rows, head.Sheet.Is(f.options.Sheet)
 	}
-	return rows, head.Sheet == "" || slices.ContainsFunc(f.options.Want, func(name string) bool { return head.Columns(name) != nil })
+	return rows, head.Sheet.Name == "" || slices.ContainsFunc(f.options.Want, func(name string) bool { return head.Columns(name) != nil })
 }
 
 type heading string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
 	"rohrpost/internal/locale"
@@ -18,6 +19,7 @@ type survey[R any] struct {
 	owners    []int // the document of each record
 	sizes     []int // the number of records of each document
 	evidence  evidence
+	memory    *budget.Memory
 }
 
 // evidence is what each column shows of how the file was written.
@@ -32,10 +34,10 @@ func (e evidence) ofFile() (all locale.Evidence) {
 	return all
 }
 
-func (r *Reader[R]) survey(ctx context.Context, d *doc.Document, f doc.File, room int) (*survey[R], error) {
-	s := &survey[R]{file: f, evidence: evidence{}}
+func (r *reader[R]) survey(ctx context.Context, d *doc.Document, f doc.File, room int) (*survey[R], error) {
+	s := &survey[R]{file: f, evidence: evidence{}, memory: budget.New(r.memory)}
 	byKey := map[string]int{}
-	for record, err := range r.records(ctx, d, f) {
+	for record, err := range r.records(ctx, d, f, s.memory) {
 		if err != nil {
 			return nil, err
 		}
@@ -47,10 +49,10 @@ func (r *Reader[R]) survey(ctx context.Context, d *doc.Document, f doc.File, roo
 			return nil, fault.Limit("batch_documents", "the file would become more than %d documents", r.limits.BatchDocuments)
 		}
 		s.owners = append(s.owners, owner)
-		if s.sizes[owner]++; len(s.sizes) == 1 {
-			s.first = append(s.first, record)
-		} else {
+		if s.sizes[owner]++; len(s.sizes) > 1 {
 			s.first = nil
+		} else if s.first, err = r.keep(s.first, record, s.memory); err != nil {
+			return nil, err
 		}
 		r.observe(d, s.evidence, record)
 	}
@@ -59,6 +61,10 @@ func (r *Reader[R]) survey(ctx context.Context, d *doc.Document, f doc.File, roo
 	}
 	s.documents = max(1, len(s.sizes))
 	return s, nil
+}
+
+func (r *reader[R]) keep(records []R, record R, memory *budget.Memory) ([]R, error) {
+	return append(records, record), memory.Spend(r.format.Size(record))
 }
 
 // ownerOf returns the number of the document that a record belongs to.

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -132,9 +131,9 @@ func (r *run) decode(data []byte, name goja.Value) string {
 	if !absent(name) {
 		r.check(encoding.UnmarshalText([]byte(name.String())))
 	}
-	text, err := io.ReadAll(encoding.NewReader(bytes.NewReader(data)))
+	text, err := encoding.Decode(data)
 	r.check(err)
-	return string(text)
+	return text
 }
 
 func (d *document) store(name string, content goja.Value) doc.Content {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,39 +22,62 @@ type numberFormat struct {
 	places      int // the fewest after it
 }
 
-// builtinFormats stand for the formats that a workbook only numbers.
-var builtinFormats = map[string]string{
-	"2": "0.00", "4": "0.00", "7": "0.00", "8": "0.00", "39": "0.00", "40": "0.00", "43": "0.00", "44": "0.00", "9": "0%", "10": "0.00%",
-	"14": "d", "15": "d", "16": "d", "17": "d", "22": "d h", "18": "h", "19": "h", "20": "h", "21": "h", "45": "h", "46": "h", "47": "h",
+// builtinFormat stands for a format that a workbook only numbers.
+func builtinFormat(id string) numberFormat {
+	switch n, _ := strconv.Atoi(id); {
+	case slices.Contains([]int{2, 4, 7, 8, 39, 40, 43, 44}, n):
+		return numberFormat{places: 2}
+	case n == 9:
+		return numberFormat{percent: true}
+	case n == 10:
+		return numberFormat{percent: true, places: 2}
+	case 18 <= n && n <= 21, 32 <= n && n <= 35, 45 <= n && n <= 47:
+		return numberFormat{clock: true}
+	case 14 <= n && n <= 22, 27 <= n && n <= 36, 50 <= n && n <= 58:
+		return numberFormat{date: true}
+	}
+	return numberFormat{}
 }
 
 // literals matches the parts of a format that are only shown: quoted and escaped
-// text, padding, colours and currencies.
-var literals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`) })
+// text, padding, colours and currencies. The [h] of a duration is none.
+var literals = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"[^"]*"|[\\_*].|\[([hms]+)\]|\[[^\]]*\]|general`)
+})
 
 func parseFormat(code string) numberFormat {
-	code, _, _ = strings.Cut(literals().ReplaceAllString(strings.ToLower(code), ""), ";")
-	whole, fraction, _ := strings.Cut(code, ".")
-	f := numberFormat{clock: strings.ContainsAny(code, "hs"), percent: strings.Contains(code, "%")}
-	f.date = strings.ContainsAny(code, "dy") || strings.Contains(code, "m") && !f.clock
-	if !strings.Contains(code, "e") {
+	code, _, _ = strings.Cut(literals().ReplaceAllString(strings.ToLower(code), "$1"), ";")
+	// Letters beside digits are a unit, as in 0.00 USD, but for the fractions of ss.00.
+	if beforeFraction, _, _ := strings.Cut(code, "s.0"); !strings.ContainsAny(beforeFraction, "0#") {
+		clock := strings.ContainsAny(code, "hs")
+		return numberFormat{clock: clock, date: strings.ContainsAny(code, "dy") || strings.Contains(code, "m") && !clock}
+	}
+	f := numberFormat{percent: strings.Contains(code, "%")}
+	if whole, fraction, _ := strings.Cut(code, "."); !strings.Contains(code, "e+") && !strings.Contains(code, "e-") && !strings.Contains(code, "?/") {
 		f.digits, f.places = strings.Count(whole, "0"), strings.Count(fraction, "0")
 	}
 	return f
 }
 
 // datum returns a number as the sheet shows it, but never rounded.
-func (f numberFormat) datum(number float64, mac bool) locale.Datum {
-	if f.date || f.clock {
+func (f numberFormat) datum(stored string, mac bool) locale.Datum {
+	number, err := strconv.ParseFloat(stored, 64)
+	switch {
+	case err != nil:
+		return locale.Datum{Text: stored, Broken: true}
+	case f.date || f.clock:
 		return f.moment(number, mac)
-	}
-	if f.percent {
+	case f.percent:
 		number *= 100
 	}
-	// Excel keeps 15 digits; any more are the noise of binary fractions.
-	number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
-	whole, fraction, _ := strings.Cut(strconv.FormatFloat(number, 'f', -1, 64), ".")
-	if number >= 0 {
+	// Excel keeps 15 digits, and any more are the noise of binary fractions. But
+	// other programs write a long whole number, such as an SSCC, as it is.
+	if f.percent || strings.Trim(stored, "0123456789") != "" {
+		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
+		stored = strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	whole, fraction, _ := strings.Cut(stored, ".")
+	if !strings.HasPrefix(whole, "-") {
 		whole = strings.Repeat("0", max(0, f.digits-len(whole))) + whole
 	}
 	text := strings.TrimSuffix(whole+"."+fraction+strings.Repeat("0", max(0, f.places-len(fraction))), ".")
@@ -75,11 +99,15 @@ func (f numberFormat) moment(serial float64, mac bool) locale.Datum {
 	if !f.date {
 		return locale.Datum{Text: fmt.Sprintf("%02d:%02d:%02d", total/3600, seconds/60%60, seconds%60)}
 	}
-	t := time.Date(1899, 12, 30+days, 0, 0, seconds, 0, time.Local)
 	if mac {
-		t = time.Date(1904, 1, 1+days, 0, 0, seconds, 0, time.Local)
+		return moment(time.Date(1904, 1, 1+days, 0, 0, seconds, 0, time.Local))
 	}
-	if seconds == 0 {
+	return moment(time.Date(1899, 12, 30+days, 0, 0, seconds, 0, time.Local))
+}
+
+// moment takes midnight for a date.
+func moment(t time.Time) locale.Datum {
+	if hour, minute, second := t.Clock(); hour+minute+second == 0 {
 		return exactly(doc.DateValue(t))
 	}
 	return locale.Datum{Text: t.Format(time.DateTime), Exact: doc.DateTimeValue(t)}

@@ -43,12 +43,7 @@ func findLayout(rows iter.Seq2[Row, error], options Options) (best layout, err e
 			}
 			return best, err
 		}
-		candidate := layout{head: &Head{Headings: row.texts()}, number: row.Number}
-		for _, c := range row.Cells {
-			if !c.IsBlank() {
-				candidate.width++
-			}
-		}
+		candidate := layout{head: &Head{Headings: row.texts()}, number: row.Number, width: row.filled()}
 		for _, heading := range want {
 			if candidate.head.Columns(heading) != nil {
 				candidate.matches++

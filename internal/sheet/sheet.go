@@ -1,5 +1,10 @@
 // Package sheet streams the rows of CSV and Excel files as people save them:
 // with any common delimiter, titles above the headings, and empty rows.
+//
+// Workbooks are not read with excelize. Its iterator over rows gives only text,
+// raw or rounded to the cell's format, so 46085 cannot be told from a date, nor the
+// number 1.234 from that text. Asking for a cell's type, style or formula loads
+// the whole sheet, at several times the memory that a row takes here.
 package sheet
 
 import (
@@ -11,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/charset"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
@@ -25,11 +31,19 @@ type Options struct {
 	// NoHeadings makes every row data, whose columns are known as #1, #2 and so on.
 	NoHeadings bool
 	Limits     doc.Limits
+	Memory     *budget.Memory // for the texts of a workbook
 
 	Encoding  charset.Encoding // of a CSV file
 	Delimiter Delimiter        // of a CSV file; found from its content if zero
-	Sheet     string           // of a workbook; if "", the first visible one with a wanted heading
+	// Sheet is the name of a workbook's sheet, or its number as #2. If "", it is the
+	// first visible one with most of the wanted headings.
+	Sheet string
+	// OneSheet refuses a workbook in which a second sheet fits as well as that.
+	OneSheet bool
 }
+
+// maxColumns is Excel's own limit.
+const maxColumns = 16384
 
 // Row is a row that is not empty.
 type Row struct {
@@ -54,8 +68,15 @@ func (r Row) Get(heading string) []locale.Datum {
 	return cells
 }
 
-func (r Row) isEmpty() bool {
-	return !slices.ContainsFunc(r.Cells, func(c locale.Datum) bool { return !c.IsBlank() })
+func (r Row) isEmpty() bool { return !slices.ContainsFunc(r.Cells, isFilled) }
+
+func (r Row) filled() (cells int) {
+	for _, c := range r.Cells {
+		if isFilled(c) {
+			cells++
+		}
+	}
+	return cells
 }
 
 func (r Row) texts() []string {
@@ -87,9 +108,21 @@ func Rows(file *io.SectionReader, options Options) iter.Seq2[Row, error] {
 	}
 }
 
+// Sheet is a sheet of a workbook.
+type Sheet struct {
+	Name   string
+	Number int // counted from 1
+}
+
+// Is reports whether a name, or a number such as #2, means this sheet.
+func (s Sheet) Is(name string) bool {
+	number, numbered := position(name)
+	return fold(name) == fold(s.Name) || numbered && number == s.Number
+}
+
 // Head is the headings of a sheet. One goroutine uses it at a time.
 type Head struct {
-	Sheet    string // "" for a CSV file
+	Sheet    Sheet // zero for a CSV file
 	Headings []string
 
 	found map[string][]int

@@ -3,6 +3,7 @@ package sheet
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -17,69 +18,106 @@ var totalWords = []string{
 }
 
 // WithoutTotals keeps rows of totals from passing for data. It drops a last row
-// that is proven to add up the others, for which it goes through rows once more.
-// In any other row that looks like one, every cell is broken, so that a person
-// decides: Total may also be a supplier.
+// that has a word for a total and is proven to add up the others, for which it goes
+// through rows once more. In a row that only looks like one or only adds up, every
+// cell is broken, so that a person decides: Total may also be a supplier.
 func WithoutTotals(rows iter.Seq2[Row, error]) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		var suspect *Row
+		var previous, last Row
 		for row, err := range rows {
-			if suspect != nil && !yield(suspect.doubted(), nil) {
+			if last.Cells != nil && !yield(last.unlessTotals(), nil) {
 				return
 			}
-			if suspect = nil; err == nil && row.looksLikeTotals() {
-				suspect = &row
-			} else if !yield(row, err) {
+			if err != nil {
+				yield(Row{}, err)
 				return
 			}
+			previous, last = last, row
 		}
-		if suspect != nil && !suspect.addsUp(rows) {
-			yield(suspect.doubted(), nil)
+		switch {
+		case last.Cells == nil:
+		case last.looksLikeTotals():
+			if sums, _ := last.sumsOf(rows); sums == 0 {
+				yield(last.doubted(), nil)
+			}
+		case last.mayBeTotals(rows, previous):
+			yield(last.doubted(), nil)
+		default:
+			yield(last, nil)
 		}
 	}
+}
+
+func (r Row) unlessTotals() Row {
+	if r.looksLikeTotals() {
+		return r.doubted()
+	}
+	return r
+}
+
+func isFilled(c locale.Datum) bool { return !c.IsBlank() }
+
+func isWords(c locale.Datum) bool { return isFilled(c) && locale.Readings(doc.Decimal, c.Text) == nil }
+
+func isTotalWord(text string) bool {
+	const longestWord = 20
+	return len(text) <= longestWord && slices.Contains(totalWords, loosen(text))
 }
 
 // looksLikeTotals wants a word for a total, and after it only numbers.
 func (r Row) looksLikeTotals() bool {
-	const longestWord = 20
-	label := slices.IndexFunc(r.Cells, func(c locale.Datum) bool { return !c.IsBlank() })
-	if label < 0 || len(r.Cells[label].Text) > longestWord || !slices.Contains(totalWords, loosen(r.Cells[label].Text)) {
+	label := slices.IndexFunc(r.Cells, isFilled)
+	if label < 0 || !isTotalWord(r.Cells[label].Text) {
 		return false
 	}
-	rest := Row{Cells: r.Cells[label+1:]}
-	return !rest.isEmpty() && !slices.ContainsFunc(rest.Cells, func(c locale.Datum) bool {
-		return !c.IsBlank() && locale.Readings(doc.Decimal, c.Text) == nil
-	})
+	rest := r.Cells[label+1:]
+	return slices.ContainsFunc(rest, isFilled) && !slices.ContainsFunc(rest, isWords)
 }
 
-// addsUp reports whether some cell of r is the sum of those above it, be they
-// read with decimal commas or points.
-func (r Row) addsUp(rows iter.Seq2[Row, error]) bool {
-	ways := []locale.Locale{locale.For(i18n.German), locale.For(i18n.English)}
-	amount := func(row Row, i int) (n decimal.Decimal, ok bool) {
-		if column := i / len(ways); column < len(row.Cells) {
-			v, _ := row.Cells[column].Read(doc.Decimal, ways[i%len(ways)])
-			n, ok = v.Decimal()
-		}
-		return n, ok
+// mayBeTotals finds the last rows that add up several others under a longer label,
+// as in "Total net;12,50;EUR", or under none, as Excel's AutoSum leaves them.
+func (r Row) mayBeTotals(rows iter.Seq2[Row, error], previous Row) bool {
+	label := slices.IndexFunc(r.Cells, isWords)
+	if label < 0 && r.filled() >= previous.filled() || label >= 0 && !slices.ContainsFunc(strings.Fields(r.Cells[label].Text), isTotalWord) {
+		return false
 	}
-	sums := make([]decimal.Decimal, len(r.Cells)*len(ways))
+	sums, above := r.sumsOf(rows)
+	return above > 1 && sums > 0 && (label >= 0 || sums == r.filled())
+}
+
+// sumsOf counts the cells of r that are the sum of those above them, be they read
+// with decimal commas or points, and the rows above.
+func (r Row) sumsOf(rows iter.Seq2[Row, error]) (sums, above int) {
+	ways := [...]locale.Locale{locale.For(i18n.German), locale.For(i18n.English)}
+	add := func(totals [][len(ways)]decimal.Decimal, row Row) {
+		for column, cell := range row.Cells[:min(len(row.Cells), len(r.Cells))] {
+			for i := 0; i < len(ways) && isFilled(r.Cells[column]); i++ {
+				v, _ := cell.Read(doc.Decimal, ways[i])
+				n, _ := v.Decimal() // what is no number adds nothing
+				totals[column][i] = totals[column][i].Add(n)
+			}
+		}
+	}
+	stated, totals := make([][len(ways)]decimal.Decimal, len(r.Cells)), make([][len(ways)]decimal.Decimal, len(r.Cells))
+	add(stated, r)
 	for row, err := range rows {
 		if err != nil || row.Number == r.Number {
 			break
 		}
-		for i := range sums {
-			if n, ok := amount(row, i); ok && !row.looksLikeTotals() {
-				sums[i] = sums[i].Add(n)
+		if !row.looksLikeTotals() {
+			add(totals, row)
+			above++
+		}
+	}
+	for column, total := range totals {
+		for i, n := range total {
+			if !n.IsZero() && n.Equal(stated[column][i]) {
+				sums++
+				break
 			}
 		}
 	}
-	for i, sum := range sums {
-		if stated, ok := amount(r, i); ok && !sum.IsZero() && stated.Equal(sum) {
-			return true
-		}
-	}
-	return false
+	return sums, above
 }
 
 func (r Row) doubted() Row {

@@ -2,192 +2,190 @@ package sheet
 
 import (
 	"cmp"
-	"encoding/xml"
-	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strings"
 
-	"rohrpost/internal/archive"
-	"rohrpost/internal/doc"
+	"rohrpost/internal/budget"
 	"rohrpost/internal/fault"
 	"rohrpost/internal/spec"
-	"rohrpost/internal/xmlin"
 )
 
 // workbook is an Office Open XML spreadsheet. Its shared strings are held in
 // memory, and its sheets are streamed.
 type workbook struct {
-	parts   map[string]archive.Entry // by path in lower case
-	depth   int
+	parts
+
+	memory  *budget.Memory
 	sheets  []worksheet
 	strings []string
 	formats []numberFormat // by style
 	mac     bool           // days count from 1904
+	// uncalculated is set by programs that write formulas and leave the results to Excel.
+	uncalculated bool
 }
 
 type worksheet struct {
-	name, part string
-	hidden     bool
+	Sheet
+
+	part   string
+	hidden bool
 }
 
 func readWorkbook(file *io.SectionReader, options Options, yield func(Row, error) bool) error {
-	w, err := openWorkbook(file, options.Limits)
+	p, err := openParts(file, options.Limits)
 	if err != nil {
 		return err
 	}
-	sheet, l, err := w.choose(options)
+	w := &workbook{parts: p, memory: options.Memory}
+	if err := w.load(); err != nil {
+		return err
+	}
+	chosen, err := w.choose(options)
 	if err != nil {
 		return err
 	}
-	l.head.Sheet = sheet.name
-	for row, err := range w.rows(sheet) {
+	chosen.head.Sheet = chosen.Sheet
+	for row, err := range w.rows(chosen.worksheet) {
 		if err != nil {
 			return err
 		}
-		if row.Head = l.head; l.isData(row) && !yield(row, nil) {
+		if row.Head = chosen.head; chosen.isData(row) && !yield(row, nil) {
 			break
 		}
 	}
 	return nil
 }
 
-func (w *workbook) choose(options Options) (chosen worksheet, best layout, err error) {
+// candidate is a sheet that might be the one to read.
+type candidate struct {
+	worksheet
+	layout
+
+	filled bool // it has a row below the headings
+}
+
+func (w *workbook) choose(options Options) (best candidate, err error) {
 	var names []string
+	var rival Sheet
 	for _, sheet := range w.sheets {
-		names = append(names, sheet.name)
-		if options.Sheet == "" && sheet.hidden || options.Sheet != "" && !SameName(sheet.name, options.Sheet) {
+		names = append(names, sheet.Name)
+		if options.Sheet == "" && sheet.hidden || options.Sheet != "" && !sheet.Is(options.Sheet) {
 			continue
 		}
-		l, err := findLayout(w.rows(sheet), options)
-		if err != nil {
-			return chosen, best, err
-		}
-		if best.head == nil || l.matches > best.matches {
-			chosen, best = sheet, l
+		switch c, err := w.examine(sheet, options); {
+		case err != nil:
+			return c, err
+		case best.head == nil || c.matches > best.matches || c.matches == best.matches && c.filled && !best.filled:
+			best, rival = c, Sheet{}
+		case c.matches == best.matches && c.matches > 0 && c.filled:
+			rival = cmp.Or(rival, c.Sheet)
 		}
 	}
-	if options.Sheet != "" && chosen.name == "" {
-		return chosen, best, fault.Permanent(spec.Unknown("sheet", options.Sheet, names))
+	switch {
+	case options.Sheet != "" && best.part == "":
+		return best, fault.Permanent(spec.Unknown("sheet", options.Sheet, names))
+	case options.OneSheet && rival != Sheet{}:
+		return best, fault.Permanentf(`the sheets %q and %q both have the headings; set "sheet" to a name, or to a number such as "#1"`, best.Name, rival.Name)
 	}
-	return chosen, best, best.check(options)
+	return best, best.check(options)
 }
 
-// SameName reports whether two texts name the same sheet.
-func SameName(a, b string) bool { return fold(a) == fold(b) }
-
-func openWorkbook(file *io.SectionReader, limits doc.Limits) (*workbook, error) {
-	entries, err := archive.List(file)
-	if err != nil {
-		return nil, err
+func (w *workbook) examine(sheet worksheet, options Options) (c candidate, err error) {
+	c.worksheet = sheet
+	if c.layout, err = findLayout(w.rows(sheet), options); err != nil || c.head == nil {
+		return c, err
 	}
-	w, room := &workbook{parts: map[string]archive.Entry{}, depth: limits.Depth}, uint64(limits.Unpacked)
-	for _, e := range entries {
-		if e.Size() > room {
-			return nil, fault.Limit("unpacked", "the workbook unpacks to more than %s", limits.Unpacked)
+	for row, err := range w.rows(sheet) {
+		if c.filled = err != nil || c.isData(row); c.filled { // the reading meets the error again
+			break
 		}
-		w.parts[strings.ToLower(e.Path)], room = e, room-e.Size()
 	}
-	book, err := w.tree("xl/workbook.xml")
-	if err != nil {
-		return nil, err
-	}
-	mac, _ := book.First("workbookPr").Attr("date1904")
-	w.mac = mac == "1" || mac == "true"
-	return w, w.follow(book)
+	return c, nil
 }
 
-// follow loads what the workbook refers to.
-func (w *workbook) follow(book *xmlin.Element) error {
-	relations, err := w.tree("xl/_rels/workbook.xml.rels")
-	if err != nil {
-		return err
-	}
-	targets := map[string]string{}
-	for relation := range relations.All("Relationship") {
-		target, absolute := strings.CutPrefix(attr(relation, "Target"), "/")
+// keep counts the memory of an entry in one of the workbook's lists.
+func (w *workbook) keep(text string) error {
+	const entrySize = 64
+	return w.memory.Spend(entrySize + len(text))
+}
+
+// load reads the list of sheets and all that their cells refer to.
+func (w *workbook) load() error {
+	sheets, others := map[string]string{}, map[string]string{} // parts by their id, and by their type
+	relationsErr := w.each("xl/_rels/workbook.xml.rels", func(t tag) error {
+		target, absolute := strings.CutPrefix(t.attr("Target"), "/")
 		if !absolute {
 			target = path.Join("xl", target)
 		}
-		switch path.Base(attr(relation, "Type")) {
-		case "worksheet":
-			targets[attr(relation, "Id")] = target
-		case "sharedStrings":
-			err = w.loadStrings(target)
-		case "styles":
-			err = w.loadFormats(target)
+		if typ := path.Base(t.attr("Type")); typ == "worksheet" {
+			sheets[t.attr("Id")] = target
+		} else {
+			others[typ] = target
 		}
-		if err != nil {
+		return w.keep(target + t.attr("Id") + t.attr("Type"))
+	})
+	if err := cmp.Or(w.loadSheets(sheets), relationsErr); err != nil {
+		return err
+	}
+	if part := others["sharedStrings"]; part != "" {
+		if err := w.loadStrings(part); err != nil {
 			return err
 		}
 	}
-	for sheet := range book.All("sheets/sheet") {
-		if part, state := targets[attr(sheet, "id")], attr(sheet, "state"); part != "" {
-			w.sheets = append(w.sheets, worksheet{attr(sheet, "name"), part, state != "" && state != "visible"})
-		}
+	if part := others["styles"]; part != "" {
+		return w.loadFormats(part)
 	}
 	return nil
 }
 
-func attr(e *xmlin.Element, name string) string {
-	value, _ := e.Attr(name)
-	return value
-}
-
-// decode runs read on one part of the workbook, up to its end.
-func (w *workbook) decode(part string, read func(*xmlin.Decoder) error) error {
-	entry, found := w.parts[strings.ToLower(part)]
-	if !found {
-		return fault.Permanentf("the file is no Excel workbook (.xlsx): it lacks %s", part)
-	}
-	r, err := entry.Open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	if err := read(xmlin.NewDecoder(r, xmlin.Options{Depth: w.depth})); err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: %w", part, err)
-	}
-	return nil
-}
-
-func (w *workbook) tree(part string) (root *xmlin.Element, err error) {
-	err = w.decode(part, func(d *xmlin.Decoder) error {
-		start, err := d.Root()
-		if err == nil {
-			root, err = d.Tree(start)
+func (w *workbook) loadSheets(parts map[string]string) error {
+	return w.each("xl/workbook.xml", func(t tag) error {
+		switch t.name {
+		case "workbookPr": // a second one, of an extension, says nothing of dates
+			w.mac = w.mac || isTrue(t.attr("date1904"))
+		case "calcPr":
+			w.uncalculated = isTrue(t.attr("fullCalcOnLoad"))
+		case "sheet":
+			if part, state := parts[t.attr("id")], t.attr("state"); part != "" {
+				w.sheets = append(w.sheets, worksheet{Sheet{t.attr("name"), len(w.sheets) + 1}, part, state != "" && state != "visible"})
+				return w.keep(t.attr("name"))
+			}
 		}
-		return err
+		return nil
 	})
-	return root, err
 }
+
+func isTrue(text string) bool { return text == "1" || text == "true" }
 
 func (w *workbook) loadStrings(part string) error {
-	return w.decode(part, func(d *xmlin.Decoder) error {
-		for {
-			token, err := d.Token()
-			if start, ok := token.(xml.StartElement); ok && start.Name.Local == "si" {
-				var c content
-				c, err = readContent(d)
-				w.strings = append(w.strings, c.text)
-			}
-			if err != nil {
-				return err
-			}
+	return w.each(part, func(t tag) error {
+		if t.name != "si" {
+			return nil
 		}
+		c, err := readContent(t.decoder)
+		w.strings = append(w.strings, c.text)
+		return cmp.Or(err, w.keep(c.text))
 	})
 }
 
 func (w *workbook) loadFormats(part string) error {
-	styles, err := w.tree(part)
-	codes := map[string]string{}
-	for format := range styles.All("numFmts/numFmt") {
-		codes[attr(format, "numFmtId")] = attr(format, "formatCode")
-	}
-	for style := range styles.All("cellXfs/xf") {
-		id := attr(style, "numFmtId")
-		w.formats = append(w.formats, parseFormat(cmp.Or(codes[id], builtinFormats[id])))
-	}
-	return err
+	list, formats := "", map[string]numberFormat{}
+	return w.each(part, func(t tag) error {
+		switch id := t.attr("numFmtId"); {
+		case t.name == "numFmts", t.name == "cellStyleXfs", t.name == "cellXfs", t.name == "dxfs":
+			list = t.name
+		case t.name == "numFmt" && list == "numFmts":
+			formats[id] = parseFormat(t.attr("formatCode"))
+			return w.keep(id)
+		case t.name == "xf" && list == "cellXfs":
+			format, own := formats[id]
+			if !own {
+				format = builtinFormat(id)
+			}
+			w.formats = append(w.formats, format)
+			return w.keep("")
+		}
+		return nil
+	})
 }

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"encoding/xml"
 	"iter"
 	"regexp"
@@ -14,42 +15,32 @@ import (
 	"rohrpost/internal/xmlin"
 )
 
-// maxColumns is Excel's own limit.
-const maxColumns = 16384
-
 func (w *workbook) rows(sheet worksheet) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		if err := w.decode(sheet.part, func(d *xmlin.Decoder) error { return w.scan(d, yield) }); err != nil {
-			yield(Row{}, err)
-		}
-	}
-}
-
-func (w *workbook) scan(d *xmlin.Decoder, yield func(Row, error) bool) error {
-	var (
-		row    Row
-		column int // counted from 1
-	)
-	for {
-		token, err := d.Token()
-		switch token := token.(type) {
-		case xml.StartElement:
-			tag := &xmlin.Element{Attrs: token.Attr}
-			switch token.Name.Local {
+		var (
+			row    Row
+			column int // counted from 1
+		)
+		err := w.each(sheet.part, func(t tag) error {
+			switch t.name {
 			case "row":
-				number, _ := strconv.Atoi(attr(tag, "r")) // rows and cells need not say where they are
-				row, column = Row{Number: max(number, row.Number+1), Cells: make([]locale.Datum, 0, len(row.Cells))}, 0
+				done := row
+				number, _ := strconv.Atoi(t.attr("r")) // rows and cells need not say where they are
+				row, column = Row{Number: max(number, done.Number+1)}, 0
+				if len(done.Cells) > 0 && !yield(done, nil) {
+					return errEnough
+				}
+				row.Cells = make([]locale.Datum, 0, len(done.Cells))
 			case "c":
-				column = max(column+1, columnOf(attr(tag, "r")))
-				err = w.addCell(d, tag, &row, column)
+				column = cmp.Or(columnOf(t.attr("r")), column+1)
+				return w.addCell(t, &row, column)
 			}
-		case xml.EndElement:
-			if token.Name.Local == "row" && len(row.Cells) > 0 && !yield(row, nil) {
-				return nil
-			}
-		}
+			return nil
+		})
 		if err != nil {
-			return err
+			yield(Row{}, err)
+		} else if len(row.Cells) > 0 {
+			yield(row, nil)
 		}
 	}
 }
@@ -65,24 +56,30 @@ func columnOf(reference string) (column int) {
 	return column
 }
 
-func (w *workbook) addCell(d *xmlin.Decoder, tag *xmlin.Element, row *Row, column int) error {
-	c, err := readContent(d)
+func (w *workbook) addCell(t tag, row *Row, column int) error {
+	c, err := readContent(t.decoder)
 	if err != nil {
 		return err
 	}
 	if column > maxColumns {
 		return fault.Permanentf("row %d has more than %d columns", row.Number, maxColumns)
 	}
-	if datum := w.datum(c, attr(tag, "t"), attr(tag, "s")); !datum.IsBlank() {
-		row.Cells = append(row.Cells, make([]locale.Datum, column-len(row.Cells))...)
+	if datum := w.datum(c, t.attr("t"), t.attr("s")); !datum.IsBlank() {
+		row.Cells = append(row.Cells, make([]locale.Datum, max(0, column-len(row.Cells)))...)
 		row.Cells[column-1] = datum
 	}
 	return nil
 }
 
+// lacksResult knows the ways in which programs that cannot calculate write a
+// formula: with no result, with an empty one that is no text, or with 0.
+func (w *workbook) lacksResult(c content, typ string) bool {
+	return c.hasFormula && (!c.hasValue || c.text == "" && typ != "str" || c.text == "0" && w.uncalculated && typ != "s" && typ != "b")
+}
+
 func (w *workbook) datum(c content, typ, style string) locale.Datum {
 	switch {
-	case c.text == "" && c.hasFormula && typ != "str":
+	case w.lacksResult(c, typ):
 		return locale.Datum{Text: "a formula that was never calculated", Broken: true}
 	case c.text == "" || typ == "str" || typ == "inlineStr":
 		return locale.Datum{Text: c.text}
@@ -91,18 +88,19 @@ func (w *workbook) datum(c content, typ, style string) locale.Datum {
 			return locale.Datum{Text: w.strings[i]}
 		}
 	case typ == "b":
-		return exactly(doc.BoolValue(c.text == "1" || c.text == "true"))
+		return exactly(doc.BoolValue(isTrue(c.text)))
 	case typ == "d":
 		if v, err := doc.Parse(doc.DateTime, c.text); err == nil {
-			return locale.Datum{Text: c.text, Exact: v}
+			t, _ := v.Time()
+			return moment(t)
 		}
 	default:
 		var format numberFormat
 		if i, _ := strconv.Atoi(style); i >= 0 && i < len(w.formats) {
 			format = w.formats[i]
 		}
-		if number, err := strconv.ParseFloat(c.text, 64); err == nil && typ != "e" {
-			return format.datum(number, w.mac)
+		if typ != "e" {
+			return format.datum(c.text, w.mac)
 		}
 	}
 	return locale.Datum{Text: c.text, Broken: true}
@@ -114,6 +112,7 @@ func exactly(v doc.Value) locale.Datum { return locale.Datum{Text: v.String(), E
 type content struct {
 	text       string
 	hasFormula bool
+	hasValue   bool
 }
 
 // readContent reads to the end of the element that has just started. It joins
@@ -132,6 +131,7 @@ func readContent(d *xmlin.Decoder) (c content, err error) {
 			name := token.Name.Local
 			c.hasFormula, phonetic = c.hasFormula || name == "f", phonetic || name == "rPh"
 			wanted = !phonetic && (name == "v" || name == "t")
+			c.hasValue = c.hasValue || wanted
 			depth++
 		case xml.EndElement:
 			wanted = false

@@ -37,6 +37,7 @@ type Config struct {
 	Tables spec.Map[Table]         `yaml:"tables" doc:"The CLARC names of each table that is called otherwise there."`
 	Ignore []string                `yaml:"ignore" doc:"What may be passed over without a finding: names of fields and tables, and paths such as Options/Owner."`
 	Locale locale.Locale           `yaml:"locale" doc:"How to read ambiguous numbers and dates. By default it is the scenario's."`
+	Memory spec.Size               `yaml:"memory" default:"1GB" doc:"About how much memory the rows of one document may take."`
 }
 
 // Table gives the CLARC names of a table and its columns.
@@ -171,22 +172,24 @@ func newFinder(files []doc.File) finder {
 	return f
 }
 
-func (f finder) find(b clarc.Blob) (doc.File, bool) {
-	if b.ID != "" {
-		file, found := f.byID[strings.ToLower(b.ID)]
-		return file, found
-	}
-	return f.byName.Find(b.Name)
-}
-
-func (f finder) names(x index) (names []string) {
-	for _, b := range x.Blobs {
-		if file, found := f.find(b); found && b.Content == "" {
-			names = append(names, file.Name)
+// enclosures gives each blob that came as a file the name that it has here.
+func (f finder) enclosures(x index) []mapping.Enclosure {
+	all := make([]mapping.Enclosure, len(x.Blobs))
+	for i, b := range x.Blobs {
+		all[i] = mapping.Enclosure{Name: b.Name, Content: b.Content}
+		switch {
+		case b.Content != "":
+		case b.ID != "":
+			all[i].Name = cmp.Or(f.byID[strings.ToLower(b.ID)].Name, b.ID)
+		default:
+			file, _ := f.byName.Find(b.Name)
+			all[i].Name = cmp.Or(file.Name, b.Name)
 		}
 	}
-	return names
+	return all
 }
+
+func (f finder) names(x index) []string { return mapping.Named(f.enclosures(x)) }
 
 var notUnderstood = i18n.Define("clarc_unknown",
 	`{file} holds what we do not understand, and may have files or values in it: {paths}.`,
@@ -196,15 +199,8 @@ func (r *reader) fill(ctx context.Context, d *doc.Document, x index) error {
 	if unknown := slices.DeleteFunc(slices.Clone(x.Unknown), r.ignores); len(unknown) > 0 {
 		mapping.FlagOnce(d, doc.Error, "", notUnderstood.With("file", x.file.Name, "paths", strings.Join(unknown, ", ")))
 	}
-	delivery := newFinder(d.Files)
-	for _, b := range x.Blobs {
-		if b.Content != "" {
-			if err := mapping.Embed(ctx, d, x.file, b.Name, b.Content); err != nil {
-				return err
-			}
-		} else if _, found := delivery.find(b); !found {
-			mapping.FlagMissing(d, x.file, cmp.Or(b.ID, b.Name))
-		}
+	if err := r.mapping.Enclose(ctx, d, x.file, newFinder(d.Files).enclosures(x)); err != nil {
+		return err
 	}
 	r.flagUnplaced(d, x)
 	return r.mapping.Fill(ctx, d, x.file, record{x.Fields, x.Tables})

@@ -15,7 +15,7 @@ import (
 
 // complete maps all that the settings leave out to its own name.
 func complete(config Config, catalogs doc.Catalogs) mapping.Config {
-	names := mapping.Config{Fields: config.Fields, Locale: config.Locale}
+	names := mapping.Config{Fields: config.Fields, Locale: config.Locale, Memory: config.Memory}
 	for name, t := range config.Tables.All() {
 		names.Tables = append(names.Tables, spec.Entry[mapping.Table]{Key: name, Value: mapping.Table{Rows: cmp.Or(t.Rows, name), Fields: t.Fields}})
 	}

@@ -1,8 +1,10 @@
 package csv_test
 
 import (
+	"strings"
 	"testing"
 
+	"rohrpost/internal/component/componenttest"
 	"rohrpost/internal/mapping/readertest"
 	"rohrpost/internal/reader/csv"
 )
@@ -43,6 +45,10 @@ func TestRead(t *testing.T) {
 		{Name: "ambiguous", Settings: plain, Files: file("Order no;Total\nA;1.234\nB;2\n"), Want: "number=A !value_ambiguous\nnumber=B total=2"},
 		{Name: "unproven totals", Settings: `fields: {total: Total}`, Files: file("No;Total\nA;1\nSubtotal;1\nB;2\nTotal;7\n"), Want: "total=1\n!not_a_value\ntotal=2\n!not_a_value"},
 		{Name: "a supplier called Total", Settings: plain, Files: file("Order no;Total;x\nA;1;a\nTotal;1;b\n"), Want: "number=A total=1\nnumber=Total total=1"},
+		{Name: "sum without a label", Settings: plain, Files: file("Order no;Total\nA;1,50\nB;2\n;3,50\n"), Want: "number=A total=1.50\nnumber=B total=2\n!not_a_value"},
+		{Name: "sum with a longer label", Settings: plain, Files: file("Order no;Total;x\nA;1;EUR\nB;2;EUR\nTotal net;3;EUR\n"),
+			Want: "number=A total=1\nnumber=B total=2\n!not_a_value !not_a_value"},
+		{Name: "a sum by chance", Settings: plain, Files: file("Order no;Total\n1;1\n2;2\n3;3\n"), Want: "number=1 total=1\nnumber=2 total=2\nnumber=3 total=3"},
 		{Name: "one column", Settings: `fields: {total: Total}`, Files: file("Total\n12,50\n"), Want: "total=12.50"},
 		{Name: "quotes as text", Settings: `fields: {number: a, note: b}`, Files: file("a,b\n5\" disk,\"Adler\" AG\n\"x\"\"\r\ny\",'=1\n"),
 			Want: "number=5\" disk note=\"Adler\" AG\nnumber=x\"\ny note==1"},
@@ -60,8 +66,21 @@ func TestRead(t *testing.T) {
 		{Name: "open quote", Settings: plain, Files: file("Order no,Total\n\"A,1\nB,2\n"), Fails: "opens in line 2 is never closed"},
 		{Name: "stray quotes", Settings: plain, Files: file("Order no,Total\n\"A,1\n\"B,2\n"), Fails: "opens in line 2"},
 		{Name: "cut off", Settings: plain, Files: file("Order no,Total,x\nA,1,x\nB,2"), Fails: "cut off"},
+		{Name: "too wide", Settings: plain, Files: file("Order no,Total\nA" + strings.Repeat(",", 20_000)), Fails: "line 2 has more than 16384 cells"},
+		{Name: "too many rows", Settings: `{memory: 1MB, tables: {lines: {fields: {sku: Article}}}}`, Files: file(orders(1000)), Fails: `the reader's "memory"`},
 		{Name: "rows", Settings: `tables: {lines: {rows: x, fields: {sku: a}}}`, Fails: `leave "rows" out`},
 	})
+}
+
+func TestOnlyOpenGroupsTakeMemory(t *testing.T) {
+	env := readertest.Env(t)
+	reader := componenttest.Build(t, csv.Kind, csv.Kind.Example+"\nmemory: 20KB", env)
+	if parts, err := readertest.Read(t, reader, readertest.Deliver(t, env, file(orders(100))...)); len(parts) != 100 || err != nil {
+		t.Errorf("got %d documents and %v", len(parts), err)
+	}
+	if _, err := readertest.Read(t, reader, readertest.Deliver(t, env, file(orders(100)+"\nA1;;S;1")...)); err == nil {
+		t.Error("all rows were held for the first group")
+	}
 }
 
 func orders(rows int) string {

@@ -21,7 +21,7 @@ fields: {number: Order, total: Total, ordered: Date}`,
 type Config struct {
 	mapping.SheetConfig
 
-	Sheet string `yaml:"sheet" doc:"The sheet to read. By default it is the first visible one with most of the headings."`
+	Sheet string `yaml:"sheet" doc:"The name of the sheet to read, or its number as \"#2\". By default it is the visible one with most of the headings."`
 }
 
 func build(config Config, env component.Env) (component.Reader, error) {

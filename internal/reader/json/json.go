@@ -2,7 +2,6 @@
 package json
 
 import (
-	"io"
 	"iter"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"rohrpost/internal/component"
 	"rohrpost/internal/mapping"
 	"rohrpost/internal/media"
-	"rohrpost/internal/spec"
 )
 
 // Kind declares the reader.
@@ -34,22 +32,18 @@ type Config struct {
 }
 
 func build(config Config, env component.Env) (component.Reader, error) {
-	f := &format{cut: config.Records, maxSize: config.MaxSize, encoding: config.Encoding, depth: env.Limits.Depth, byName: true}
-	var faults spec.Faults
-	if config.Records != "" {
-		p, err := compile(config.Records)
-		f.records = p.query
-		faults.Add(err, "records")
+	t := &tree{cut: config.Records, encoding: config.Encoding, depth: env.Limits.Depth, byName: true}
+	var err error
+	if t.cut != "" {
+		t.records, err = compile(t.cut)
 	}
-	reader, err := mapping.New(config.Config, env, f)
-	faults.Add(err)
-	return reader, faults.Err()
+	traits := mapping.Traits{Media: []string{media.JSON}, Extensions: []string{".json", ".jsonl", ".ndjson"}}
+	return mapping.NewTree(config.TreeConfig, env, traits, t, err)
 }
 
-type format struct {
-	maxSize  spec.Size
+type tree struct {
 	cut      string
-	records  *jsonpath.Path
+	records  *path
 	encoding charset.Encoding
 	depth    int
 	// byName is set while all paths start with a member's name. They can find
@@ -57,49 +51,22 @@ type format struct {
 	byName bool
 }
 
-func (f *format) Traits() mapping.Traits {
-	return mapping.Traits{Media: []string{media.JSON}, Extensions: []string{".json", ".jsonl", ".ndjson"}, Lists: f.records != nil, MaxSize: f.maxSize}
-}
-
-func (f *format) Compile(source string) (mapping.Path[record], error) {
+func (t *tree) Compile(source string) (mapping.Path[record], error) {
 	p, err := compile(source)
-	f.byName = f.byName && err == nil && p.startsWithName()
+	t.byName = t.byName && err == nil && p.startsWithName()
 	return p, err
 }
 
-func (f *format) Records(file *io.SectionReader) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		root, err := parse(file, f.encoding, f.depth)
-		if err != nil {
-			yield(record{}, err)
-			return
-		}
-		for r := range f.within(root) {
-			if !yield(r, nil) {
-				return
-			}
-		}
+func (t *tree) Cut(r record) iter.Seq[record] {
+	if t.records != nil {
+		return cutOut(r.Root, locate(t.records.query, r.Root), t.cut)
 	}
+	if _, isList := r.Root.([]any); isList && t.byName {
+		return cutOut(r.Root, locate(jsonpath.MustParse("$"), r.Root), t.cut)
+	}
+	return slices.Values([]record{{Root: r.Root, value: r.Root}})
 }
 
-func (f *format) within(root any) iter.Seq[record] {
-	if f.records != nil {
-		return cutOut(root, locate(f.records, root), f.cut)
-	}
-	if _, isList := root.([]any); isList && f.byName {
-		return cutOut(root, locate(jsonpath.MustParse("$"), root), f.cut)
-	}
-	return func(yield func(record) bool) { yield(record{Root: root, value: root}) }
-}
-
-func (f *format) Resume(records []record) ([]record, bool) {
-	var resumed []record
-	for _, r := range records {
-		if r.Cut == f.cut && (f.cut != "" || f.byName) {
-			resumed = append(resumed, r.revived())
-		} else {
-			resumed = slices.AppendSeq(resumed, f.within(r.Root))
-		}
-	}
-	return resumed, true
+func (t *tree) Revive(r record) (record, bool) {
+	return r.revived(), r.Cut == t.cut && (t.cut != "" || t.byName)
 }

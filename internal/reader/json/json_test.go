@@ -72,7 +72,14 @@ func TestRecords(t *testing.T) {
 		{Name: "embedded JSON", Settings: `{fields: {number: $.no}, files: [{content: $.data}]}`,
 			Files: []string{"attachment:a.json", `{"no": 1, "data": "e30="}`}, Want: "number=1 +a.json +a-2.json"},
 		{Name: "no records", Settings: "records: $.orders\n" + plain, Files: file(`{"orders": []}`), Fails: "a.json: the file holds no records"},
-		{Name: "too large", Settings: plain + "\nmax_size: 5B", Files: file(`{"no": 1}`), Fails: `larger than 5 B; the setting is the reader's "max_size"`},
+		{Name: "too large", Settings: plain + "\nmemory: 1MB", Files: file(`{"x": [` + strings.Repeat("{},", 5000) + `1]}`), Fails: `1.0 MB of memory; the setting is the reader's "memory"`},
+		{Name: "large but plain", Settings: plain + "\nmemory: 1MB", Files: file(`{"no": 1, "x": "` + strings.Repeat("x", 900_000) + `"}`), Want: "number=1"},
+		{Name: "alike but for the name", Settings: `files: [{rows: $.files, name: $.name, content: $.data}]`,
+			Files: file(`{"files": [{"name": "a1.txt", "data": "aGk="}, {"name": "a.txt", "data": "aGk="}]}`), Want: "+a1.txt +a.txt"},
+		{Name: "named among embedded", Settings: `files: [{name: "$.f[*].name", content: "$.f[*].data"}]`,
+			Files: file(`{"f": [{"name": "a.txt", "data": "aGk="}, {"name": "b.txt", "data": ""}]}`), Want: "!missing_file +a.txt"},
+		{Name: "too many files", Settings: `files: [{rows: $.f, name: $.n, content: $.d}]`,
+			Files: file(`{"f": [` + readertest.Repeat(10_001, `{"n": "#", "d": "aGk="}`, ",") + `]}`), Fails: "limits.container_files"},
 		{Name: "too many", Settings: plain, Files: file("[" + readertest.Repeat(10_001, "{}", ",") + "]"), Fails: "limits.batch_documents"},
 	})
 }

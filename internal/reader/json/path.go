@@ -22,8 +22,8 @@ type path struct {
 	singular bool
 }
 
-func compile(source string) (path, error) {
-	p := path{source: source, fromRoot: strings.HasPrefix(source, "$$")}
+func compile(source string) (*path, error) {
+	p := &path{source: source, fromRoot: strings.HasPrefix(source, "$$")}
 	if p.fromRoot {
 		source = source[1:]
 	}
@@ -35,7 +35,7 @@ func compile(source string) (path, error) {
 	return p, nil
 }
 
-func (p path) startsWithName() bool {
+func (p *path) startsWithName() bool {
 	segments := p.query.Query().Segments()
 	if p.fromRoot || len(segments) == 0 || segments[0].IsDescendant() {
 		return false
@@ -61,7 +61,7 @@ func locate(query *jsonpath.Path, start any) []*jsonspec.LocatedNode {
 	return found
 }
 
-func (p path) find(r record) []any {
+func (p *path) find(r record) []any {
 	start := r.value
 	if p.fromRoot {
 		start = r.Root
@@ -78,17 +78,26 @@ func (p path) find(r record) []any {
 	return found
 }
 
-func (p path) Rows(r record) []record {
+func (p *path) Rows(r record) []record {
 	found := p.find(r)
-	rows := make([]record, len(found))
+	rows, shared := make([]record, len(found)), map[*path][]locale.Datum{}
 	for i, value := range found {
-		rows[i] = record{Root: r.Root, value: value}
+		rows[i] = record{Root: r.Root, value: value, shared: shared}
 	}
 	return rows
 }
 
-func (p path) Values(r record) []locale.Datum {
-	found := p.find(r)
+func (p *path) Values(r record) []locale.Datum {
+	if !p.fromRoot || r.shared == nil {
+		return dataOf(p.find(r))
+	}
+	if r.shared[p] == nil {
+		r.shared[p] = dataOf(p.find(r))
+	}
+	return r.shared[p]
+}
+
+func dataOf(found []any) []locale.Datum {
 	data := make([]locale.Datum, len(found))
 	for i, value := range found {
 		switch value := value.(type) {
@@ -108,4 +117,4 @@ func (p path) Values(r record) []locale.Datum {
 	return data
 }
 
-func (p path) Describe(record) string { return p.source }
+func (p *path) Describe(record) string { return p.source }

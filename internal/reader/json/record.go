@@ -4,6 +4,8 @@ import (
 	"iter"
 	"maps"
 
+	"rohrpost/internal/locale"
+
 	jsonspec "github.com/theory/jsonpath/spec"
 )
 
@@ -14,6 +16,8 @@ type record struct {
 	Cut  string   `json:"cut,omitempty"` // the path that chose the records
 
 	value any
+	// shared is what paths from the root gave for another row of the same table.
+	shared map[*path][]locale.Datum
 }
 
 // revived finds the value again in a record that was stored.
@@ -96,7 +100,7 @@ func cutOut(root any, found []*jsonspec.LocatedNode, cut string) iter.Seq[record
 				name, _ := step.(jsonspec.Name)
 				at[i] = string(name)
 			}
-			if !yield(record{top.around(node.Path, node.Node), at, cut, node.Node}) {
+			if !yield(record{Root: top.around(node.Path, node.Node), At: at, Cut: cut, value: node.Node}) {
 				return
 			}
 		}

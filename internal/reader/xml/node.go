@@ -10,6 +10,7 @@ import (
 
 	"github.com/antchfx/xpath"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/xmlin"
 )
 
@@ -41,12 +42,19 @@ func (n *node) value() string {
 	return text.String()
 }
 
-func parse(r io.Reader, options xmlin.Options) (*node, error) {
-	decoder, open := xmlin.NewDecoder(r, options), []*node{{}}
+// nodeSize is the memory that a node takes beside its name and its text.
+const nodeSize = 128
+
+func parse(decoder *xmlin.Decoder, memory *budget.Memory) (*node, error) {
+	open := []*node{{}}
 	var text []byte
-	for {
+	for size := 0; ; {
+		if err := memory.Spend(size); err != nil {
+			return nil, err
+		}
 		token, err := decoder.Token()
 		parent := open[len(open)-1]
+		size = 0
 		switch token := token.(type) {
 		case nil:
 			if errors.Is(err, io.EOF) {
@@ -54,9 +62,10 @@ func parse(r io.Reader, options xmlin.Options) (*node, error) {
 			}
 			return parent, err
 		case xml.CharData:
-			text = append(text, token...)
+			text, size = append(text, token...), nodeSize+len(token)
 		case xml.StartElement:
 			child := element(token)
+			size = child.size()
 			parent.addText(text)
 			parent.Children, open, text = append(parent.Children, child), append(open, child), text[:0]
 		case xml.EndElement:
@@ -82,6 +91,14 @@ func element(start xml.StartElement) *node {
 		}
 	}
 	return e
+}
+
+func (n *node) size() int {
+	size := nodeSize + len(n.Name) + len(n.Text)
+	for _, a := range n.Attrs {
+		size += a.size()
+	}
+	return size
 }
 
 // cursor is a node with the way to it. It is an [xpath.NodeNavigator].

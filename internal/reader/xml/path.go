@@ -3,6 +3,7 @@ package xml
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,6 +19,8 @@ import (
 // path is a compiled XPath.
 type path struct {
 	source string
+	names  []string  // the words in it
+	climbs int       // how many levels it goes up before it goes only down, if that is all it does
 	exprs  sync.Pool // evaluating changes an expression, so each goroutine needs its own
 }
 
@@ -29,7 +32,9 @@ var tokens = sync.OnceValue(func() *regexp.Regexp {
 
 func compile(source string, namespaces map[string]string) (*path, error) {
 	var refusal error
+	var names []string
 	unprefixed := tokens().ReplaceAllStringFunc(source, func(token string) string {
+		names = append(names, token)
 		if strings.Join(strings.Fields(token), "") == "sum(" {
 			refusal = errors.New("XPath's sum() is not exact and passes over decimal commas; read the values into a table and add them up in a step")
 		}
@@ -41,14 +46,48 @@ func compile(source string, namespaces map[string]string) (*path, error) {
 	if _, err := xpath.CompileWithNS(unprefixed, namespaces); err != nil {
 		return nil, fmt.Errorf("%q is not an XPath such as /order/total or @id: %w", source, err)
 	}
-	return &path{source, sync.Pool{New: func() any {
+	return &path{source, names, climbs(unprefixed), sync.Pool{New: func() any {
 		expr, _ := xpath.CompileWithNS(unprefixed, namespaces) // it compiled above
 		return expr
 	}}}, refusal
 }
 
+var (
+	predicate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(?:"[^"]*"|'[^']*'|[^][])*\]`) })
+	upAndDown = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(/|(?:\.\./)+)(?:/?@?(?:[\pL_][\pL\pN_.:-]*(?:\(\))?|\*)(?:/|$))+$`)
+	})
+)
+
+// climbs is 2 for ../../currency, more than any depth for /order/currency, and 0
+// for a path that may depend on where exactly it starts.
+func climbs(source string) int {
+	switch match := upAndDown().FindStringSubmatch(predicate().ReplaceAllString(source, "")); {
+	case match == nil:
+		return 0
+	case match[1] == "/":
+		return math.MaxInt
+	default:
+		return len(match[1]) / len("../")
+	}
+}
+
 // evaluate returns the nodes that the path finds, or else its one plain result.
+// People start a relative path above the root element or below it: both order/item
+// and item find the items, and both count(order/item) and count(item) count them.
 func (p *path) evaluate(start cursor) (found []cursor, result any) {
+	found, result = p.evaluateAt(start)
+	if found != nil || start.parent != nil || p.climbs > 0 {
+		return found, result
+	}
+	root := start.child(0)
+	if result != nil && (slices.Contains(p.names, root.Name) || strings.Contains(p.source, "*/")) {
+		return nil, result
+	}
+	return p.evaluateAt(root)
+}
+
+func (p *path) evaluateAt(start cursor) (found []cursor, result any) {
 	defer func() {
 		if problem := recover(); problem != nil { // how the library reports an argument of the wrong type
 			found, result = nil, fmt.Errorf("%v", problem)
@@ -62,23 +101,35 @@ func (p *path) evaluate(start cursor) (found []cursor, result any) {
 		}
 	}
 	p.exprs.Put(expr)
-	if found == nil && result == nil && start.parent == nil && !strings.HasPrefix(p.source, "/") {
-		return p.evaluate(start.child(0)) // people also start below the root element
-	}
 	return found, result
 }
 
 func (p *path) Rows(r record) []record {
 	found, _ := p.evaluate(r.cursor)
-	rows := make([]record, len(found))
+	rows, shared := make([]record, len(found)), map[outward][]locale.Datum{}
 	for i, c := range found {
-		rows[i].cursor = c
+		rows[i] = record{cursor: c, shared: shared}
 	}
 	return rows
 }
 
+// Values spares each row of a table the search through all the others for ../currency.
 func (p *path) Values(r record) []locale.Datum {
-	found, result := p.evaluate(r.cursor)
+	if p.climbs == 0 || r.shared == nil {
+		return dataOf(p.evaluate(r.cursor))
+	}
+	top := &r.cursor
+	for up := 0; up < p.climbs && top.parent != nil; up++ {
+		top = top.parent
+	}
+	key := outward{p, top.node}
+	if r.shared[key] == nil {
+		r.shared[key] = dataOf(p.evaluate(r.cursor))
+	}
+	return r.shared[key]
+}
+
+func dataOf(found []cursor, result any) []locale.Datum {
 	switch result := result.(type) {
 	case string:
 		return []locale.Datum{{Text: strings.TrimSpace(result)}}

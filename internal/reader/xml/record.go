@@ -3,6 +3,8 @@ package xml
 import (
 	"iter"
 	"slices"
+
+	"rohrpost/internal/locale"
 )
 
 // record is an element within a document from which all other records were taken out.
@@ -12,6 +14,14 @@ type record struct {
 	Cut  string `json:"cut,omitempty"` // the path that chose the records
 
 	cursor cursor
+	// shared is what paths that lead out of a row gave for another row of the same table.
+	shared map[outward][]locale.Datum
+}
+
+// outward is a path with the element above a row at which it turns down again.
+type outward struct {
+	path *path
+	top  *node
 }
 
 // revived finds the element again in a record that was stored or just made.

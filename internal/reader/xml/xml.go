@@ -8,11 +8,11 @@ import (
 	"iter"
 	"slices"
 
+	"rohrpost/internal/budget"
 	"rohrpost/internal/charset"
 	"rohrpost/internal/component"
 	"rohrpost/internal/mapping"
 	"rohrpost/internal/media"
-	"rohrpost/internal/spec"
 	"rohrpost/internal/xmlin"
 )
 
@@ -35,68 +35,39 @@ type Config struct {
 }
 
 func build(config Config, env component.Env) (component.Reader, error) {
-	f := &format{cut: config.Records, maxSize: config.MaxSize, namespaces: config.Namespaces, options: xmlin.Options{Depth: env.Limits.Depth, Encoding: config.Encoding.Codec()}}
-	var faults spec.Faults
-	if config.Records != "" {
-		var err error
-		f.records, err = compile(config.Records, config.Namespaces)
-		faults.Add(err, "records")
+	t := &tree{cut: config.Records, namespaces: config.Namespaces, options: xmlin.Options{Depth: env.Limits.Depth, Encoding: config.Encoding.Codec()}}
+	var err error
+	if t.cut != "" {
+		t.records, err = compile(t.cut, t.namespaces)
 	}
-	reader, err := mapping.New(config.Config, env, f)
-	faults.Add(err)
-	return reader, faults.Err()
+	return mapping.NewTree(config.TreeConfig, env, mapping.Traits{Media: []string{media.XML}, Extensions: []string{".xml"}}, t, err)
 }
 
-type format struct {
-	maxSize    spec.Size
+type tree struct {
 	cut        string
 	records    *path
 	namespaces map[string]string
 	options    xmlin.Options
 }
 
-func (f *format) Traits() mapping.Traits {
-	return mapping.Traits{Media: []string{media.XML}, Extensions: []string{".xml"}, Lists: f.records != nil, MaxSize: f.maxSize}
+func (t *tree) Compile(source string) (mapping.Path[record], error) {
+	return compile(source, t.namespaces)
 }
 
-func (f *format) Compile(source string) (mapping.Path[record], error) {
-	return compile(source, f.namespaces)
-}
-
-func (f *format) Records(file *io.SectionReader) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
-		root, err := parse(file, f.options)
-		if errors.Is(err, xmlin.ErrEncoding) {
-			err = fmt.Errorf(`%w; set "encoding" to the one it was saved in`, err)
-		}
-		if err != nil {
-			yield(record{}, err)
-			return
-		}
-		for r := range f.within(root) {
-			if !yield(r, nil) {
-				return
-			}
-		}
+func (t *tree) Parse(file *io.SectionReader, memory *budget.Memory) (record, error) {
+	root, err := parse(xmlin.NewDecoder(file, t.options), memory)
+	if errors.Is(err, xmlin.ErrEncoding) {
+		err = fmt.Errorf(`%w; set "encoding" to the one it was saved in`, err)
 	}
+	return record{Root: root}, err
 }
 
-func (f *format) within(root *node) iter.Seq[record] {
-	whole := record{Root: root}.revived()
-	if f.records == nil {
+func (t *tree) Cut(r record) iter.Seq[record] {
+	whole := record{Root: r.Root}.revived()
+	if t.records == nil {
 		return slices.Values([]record{whole})
 	}
-	return cutOut(f.records.Rows(whole), f.cut)
+	return cutOut(t.records.Rows(whole), t.cut)
 }
 
-func (f *format) Resume(records []record) ([]record, bool) {
-	var resumed []record
-	for _, r := range records {
-		if r.Cut == f.cut {
-			resumed = append(resumed, r.revived())
-		} else {
-			resumed = slices.AppendSeq(resumed, f.within(r.Root))
-		}
-	}
-	return resumed, true
-}
+func (t *tree) Revive(r record) (record, bool) { return r.revived(), r.Cut == t.cut }

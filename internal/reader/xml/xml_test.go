@@ -1,6 +1,7 @@
 package xml_test
 
 import (
+	"strings"
 	"sync"
 	"testing"
 
@@ -20,6 +21,14 @@ func TestRead(t *testing.T) {
 		{Name: "any prefix", Settings: `fields: {total: "/y:o/child::z:sum[@unit='a:b']", number: /o/id}`, Files: file(spaces), Want: "total=1.5 !several_values"},
 		{Name: "bound prefix", Settings: `{namespaces: {b: "urn:b"}, fields: {number: "/o/b:id"}}`, Files: file(spaces), Want: "number=B"},
 		{Name: "below the root", Settings: `fields: {total: sum, note: o/sum/@unit}`, Files: file(spaces), Want: "total=1.5 note=a:b"},
+		{Name: "functions below the root", Settings: `fields: {count: count(id), total: count(o/id), number: "concat(id[1], '-', id[2])", paid: not(sum)}`,
+			Files: file(spaces), Want: "number=A-B total=2 count=2 paid=false"},
+		{Name: "a predicate moves no other operand", Settings: `tables: {lines: {rows: //i, fields: {sku: "concat(n[@k='a'], '-', n[@k='b'])", quantity: "n[@k='a'] * q"}}}`,
+			Files: file(`<o><i><n k="a">2</n><n k="b">B</n><q>3</q></i></o>`), Want: "lines[1].sku=2-B lines[1].quantity=6"},
+		{Name: "rows look up", Settings: `tables: {lines: {rows: //i, fields: {sku: "../n[@k='a]']", quantity: /o/q}}}`,
+			Files: file(`<o><g><i/><i/><n k="a]">A</n></g><g><n k="a]">B</n><i/></g><q>2</q></o>`),
+			Want:  "lines[1].sku=A lines[1].quantity=2 lines[2].sku=A lines[2].quantity=2 lines[3].sku=B lines[3].quantity=2"},
+		{Name: "too large", Settings: `{memory: 1MB, fields: {note: /a/c}}`, Files: file("<a>" + strings.Repeat("<b/>", 10_000) + "</a>"), Fails: `the reader's "memory"`},
 		{Name: "functions", Settings: `fields: {number: "concat(//id[1], '-', //id[2])", count: count(//id), paid: "//id = 'B'", total: number(//id)}`,
 			Files: file(spaces), Want: "number=A-B count=2 paid=true !not_a_value"},
 		{Name: "mixed text", Settings: `fields: {note: //p, total: //t}`, Files: file(`<a><p>pay <b>it</b> <i>now</i></p><t> <n>1</n> <n>9</n> </t></a>`),
@@ -61,6 +70,10 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkTable(b *testing.B) { readertest.Linear(b, xml.Kind, xml.Kind.Example, "a.xml", order) }
+
+func BenchmarkRowsThatLookUp(b *testing.B) {
+	readertest.Linear(b, xml.Kind, `tables: {lines: {rows: /order/item, fields: {sku: ../sum, quantity: /order/sum}}}`, "a.xml", order)
+}
 
 func BenchmarkSplit(b *testing.B) {
 	readertest.Linear(b, xml.Kind, `{records: //item, fields: {number: "@sku", total: qty, count: /order/sum}}`, "a.xml", order)

@@ -2,9 +2,7 @@
 package scripting
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"path/filepath"
 
 	"rohrpost/internal/charset"
@@ -36,7 +34,7 @@ func build(c config, env component.Env) (component.Step, error) {
 	if c.File != "" {
 		key, name = "file", filepath.Base(string(c.File))
 		var err error
-		if c.Code, err = read(c.File, env); err != nil {
+		if c.Code, err = charset.ReadSource(env.ReadFile(c.File)); err != nil {
 			return nil, spec.At(err, key)
 		}
 	} else if filepath.Ext(c.Code) == ".js" {
@@ -44,15 +42,4 @@ func build(c config, env component.Env) (component.Step, error) {
 	}
 	compiled, err := script.Compile(name, c.Code, c.Grants, env)
 	return compiled, spec.At(err, key)
-}
-
-func read(path spec.Path, env component.Env) (string, error) {
-	data, err := env.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	if data, err = io.ReadAll(charset.Encoding{}.NewReader(bytes.NewReader(data))); err != nil {
-		return "", errors.New("the script is not in UTF-8; save it so")
-	}
-	return string(data), nil
 }

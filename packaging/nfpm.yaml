@@ -28,3 +28,4 @@ contents:
 scripts:
   postinstall: packaging/postinst
   preremove: packaging/prerm
+  postremove: packaging/postrm

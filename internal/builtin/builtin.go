@@ -2,12 +2,7 @@
 // catalogs and the scenario that it ships.
 package builtin
 
-import (
-	_ "embed"
-
-	"rohrpost/internal/component"
-	"rohrpost/internal/pages"
-)
+import _ "embed"
 
 var (
 	// Catalogs is the YAML of the catalogs that every configuration can use.
@@ -18,8 +13,3 @@ var (
 	//go:embed starter.yaml
 	Starter []byte
 )
-
-// Components lists every component. Those that work on pages share the pool.
-func Components(pool *pages.Pool) component.Set {
-	return component.Join(channels(), mails(pool), data(), logic(), paper(pool), einvoices(pool), extraction(pool))
-}

@@ -92,20 +92,6 @@ type Set struct {
 	Unpackers []func(doc.Limits) Unpacker
 }
 
-// Join makes one set of several.
-func Join(sets ...Set) Set {
-	var all Set
-	for _, s := range sets {
-		all.Sources = append(all.Sources, s.Sources...)
-		all.Readers = append(all.Readers, s.Readers...)
-		all.Steps = append(all.Steps, s.Steps...)
-		all.Converters = append(all.Converters, s.Converters...)
-		all.Exporters = append(all.Exporters, s.Exporters...)
-		all.Unpackers = append(all.Unpackers, s.Unpackers...)
-	}
-	return all
-}
-
 // StepsAndConverters lists all that can stand in a list of steps.
 func (s Set) StepsAndConverters() []Kind[Step] {
 	steps := slices.Clone(s.Steps)

@@ -81,6 +81,7 @@ func TestAuditFindsTampering(t *testing.T) {
 	s.check(err)
 	s.check(os.WriteFile(s.onlyBlob(), bytes.Replace(packed, []byte(`"no": 2`), []byte(`"no": 7`), 1), 0o644))
 	s.fails([]string{"audit", "verify"}, "the original 2.json was changed", "problems found: 1")
+	s.fails([]string{"audit", "export", "audit.zip"}, "the original 2.json was changed")
 }
 
 func TestAnAuditExportHasOriginalsChangesAndReceipts(t *testing.T) {
@@ -100,6 +101,35 @@ func TestAnAuditExportHasOriginalsChangesAndReceipts(t *testing.T) {
 	} {
 		if content, err := fs.ReadFile(exported, name); err != nil || !strings.Contains(string(content), want) {
 			t.Errorf("%s lacks %s: %v\n%s", name, want, err, content)
+		}
+	}
+}
+
+func TestAnAuditExportHasASharedOriginalOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, `
+catalogs: {note: {fields: {number: integer}}}
+scenarios:
+  notes:
+    sources: [{folder: {path: in, settle: 0s}}]
+    catalog: note
+    read: [{csv: {split: true, fields: {number: no}}}]
+`)
+	s.write("in/notes.csv", "no\n1\n2\n3\n")
+	s.run("run")
+	s.run("audit", "export", "audit.zip")
+
+	exported, err := zip.OpenReader(s.path("audit.zip"))
+	s.check(err)
+	defer exported.Close() //nolint:errcheck // it was only read
+	originals, _ := fs.Glob(exported, "*/originals/*")
+	documents, _ := fs.Glob(exported, "*/document.json")
+	if len(originals) != 1 || len(documents) < 3 {
+		t.Fatalf("the export has %v and %v", originals, documents)
+	}
+	for _, name := range documents {
+		if described, err := fs.ReadFile(exported, name); err != nil || !bytes.Contains(described, []byte(originals[0])) {
+			t.Errorf("%s does not name its original: %v\n%s", name, err, described)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/mail"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -46,16 +47,20 @@ type Alert struct {
 // Sender sends alerts.
 type Sender struct {
 	webhook  string
+	client   http.Client
 	mailer   *mailer.Mailer
 	envelope mailer.Message
 }
 
+// timeout is for each way, so that one which hangs does not stop the other.
 const timeout = 20 * time.Second
 
 // New checks the settings. It does not connect yet.
 func New(c Config) (*Sender, error) {
 	var faults spec.Faults
-	s := &Sender{webhook: string(c.Webhook)}
+	s := &Sender{webhook: string(c.Webhook), client: http.Client{Timeout: timeout}}
+	// A redirect would turn the POST into a GET, and the alert would be lost.
+	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if u, err := url.Parse(s.webhook); s.webhook != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		faults.Add(errors.New("this is not an http or https URL"), "webhook")
 	}
@@ -81,8 +86,6 @@ func New(c Config) (*Sender, error) {
 // Send tries every way. It reports whether one of them worked, and what went
 // wrong with the others.
 func (s *Sender) Send(ctx context.Context, a Alert) (told bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	a.Subject = "Rohrpost: " + a.Subject
 	a.Text = a.Subject + "\n\n" + a.Text
 	var errs []error
@@ -90,15 +93,26 @@ func (s *Sender) Send(ctx context.Context, a Alert) (told bool, err error) {
 		errs = append(errs, s.post(ctx, a))
 	}
 	if s.mailer != nil {
-		message := s.envelope
-		message.Key, message.Subject, message.Text = uuid.NewString(), a.Subject, a.Text
-		_, err := s.mailer.Send(ctx, &message, func() error { return nil })
-		errs = append(errs, err)
+		errs = append(errs, s.mail(ctx, a))
 	}
-	for _, err := range errs {
-		told = told || err == nil
+	return slices.Contains(errs, nil), errors.Join(errs...)
+}
+
+// Probe signs in to the mail server. A webhook cannot be tried without an alert.
+func (s *Sender) Probe(ctx context.Context) error {
+	if s.mailer == nil {
+		return nil
 	}
-	return told, errors.Join(errs...)
+	return spec.At(s.mailer.Probe(ctx), "mail")
+}
+
+func (s *Sender) mail(ctx context.Context, a Alert) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	message := s.envelope
+	message.Key, message.Subject, message.Text = uuid.NewString(), a.Subject, a.Text
+	_, err := s.mailer.Send(ctx, &message, func() error { return nil })
+	return err
 }
 
 func (s *Sender) post(ctx context.Context, a Alert) error {
@@ -111,9 +125,7 @@ func (s *Sender) post(ctx context.Context, a Alert) error {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	// A redirect would turn the POST into a GET, and the alert would be lost.
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
+	response, err := s.client.Do(request)
 	if err != nil {
 		return fmt.Errorf("the webhook: %w", errors.Unwrap(err)) // without its URL, which is a secret
 	}

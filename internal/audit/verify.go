@@ -72,7 +72,7 @@ func verifyOriginals(ctx context.Context, e *engine.Engine, received store.Event
 			problem(fmt.Sprintf("the original %s is no longer among its files", name))
 			continue
 		}
-		switch got, err := hashOf(ctx, r.Document, r.AsAccepted()[i]); {
+		switch got, err := copyHashed(ctx, io.Discard, r.Document, r.AsAccepted()[i]); {
 		case errors.Is(err, fs.ErrNotExist):
 			if now, err := e.Get(ctx, r.ID); err != nil || now.Purged { // just now, by retention
 				return checked, err
@@ -96,13 +96,14 @@ func verifyPurge(ctx context.Context, e *engine.Engine, id string, problem func(
 	return err
 }
 
-func hashOf(ctx context.Context, d *doc.Document, f doc.File) (string, error) {
+// copyHashed writes a file to out, and returns its SHA-256.
+func copyHashed(ctx context.Context, out io.Writer, d *doc.Document, f doc.File) (string, error) {
 	r, err := d.Open(ctx, f)
 	if err != nil {
 		return "", err
 	}
 	defer r.Close()
 	hash := sha256.New()
-	_, err = io.Copy(hash, r)
+	_, err = io.Copy(io.MultiWriter(hash, out), r)
 	return hex.EncodeToString(hash.Sum(nil)), err
 }

@@ -38,10 +38,10 @@ type Manifest struct {
 }
 
 // Write backs up the store and its blobs as of one moment, while work goes on.
-func Write(ctx context.Context, out io.Writer, db *store.Store, blobs *blob.Store) (Manifest, error) {
+func Write(ctx context.Context, out io.Writer, db *store.Store, blobs *blob.Store) error {
 	release, err := keepBlobs(ctx, db)
 	if err != nil {
-		return Manifest{}, err
+		return err
 	}
 	defer release()
 
@@ -60,22 +60,22 @@ func Write(ctx context.Context, out io.Writer, db *store.Store, blobs *blob.Stor
 		return err
 	})
 	if err != nil {
-		return Manifest{}, err
+		return err
 	}
 	for _, name := range names {
 		if err := w.add(blobsDir+name, zip.Store, func(entry io.Writer) error { return blobs.CopyTo(ctx, entry, name) }); err != nil {
-			return Manifest{}, err
+			return err
 		}
 	}
 	manifest, err := json.MarshalIndent(w.Manifest, "", " ")
 	if err != nil {
-		return Manifest{}, err
+		return err
 	}
 	err = w.add(manifestName, zip.Deflate, func(entry io.Writer) error {
 		_, err := entry.Write(manifest)
 		return err
 	})
-	return w.Manifest, errors.Join(err, w.archive.Close())
+	return errors.Join(err, w.archive.Close())
 }
 
 // keepBlobs holds off clean-up in steps, so that a backup that is killed does not

@@ -2,6 +2,8 @@ package backup
 
 import (
 	"archive/zip"
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,10 +11,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"rohrpost/internal/blob"
+	"rohrpost/internal/durable"
 	"rohrpost/internal/store"
 )
 
@@ -26,7 +36,9 @@ type Backup struct {
 // Open reads the whole backup and checks every hash, before anything is restored.
 func Open(ctx context.Context, path string) (*Backup, error) {
 	archive, err := zip.OpenReader(path)
-	if err != nil {
+	if _, cannotOpen := errors.AsType[*fs.PathError](err); cannotOpen {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("%s is not a whole backup: %w", path, err)
 	}
 	b := &Backup{archive: archive}
@@ -50,20 +62,29 @@ func (b *Backup) verify(ctx context.Context) error {
 	if b.Format < 1 || len(b.SHA256) == 0 {
 		return errors.New("its manifest lists nothing")
 	}
-	for name, want := range b.SHA256 {
+	return b.each(ctx, "", func(name string, r io.Reader) error {
 		hash := sha256.New()
-		err := b.read(name, func(r io.Reader) error {
-			_, err := io.Copy(hash, r)
-			return errors.Join(err, ctx.Err())
-		})
-		if err != nil {
-			return err
+		_, err := io.Copy(hash, r)
+		if err == nil && hex.EncodeToString(hash.Sum(nil)) != b.SHA256[name] {
+			return errors.New("it does not have the hash that the manifest gives")
 		}
-		if hex.EncodeToString(hash.Sum(nil)) != want {
-			return fmt.Errorf("%s does not have the hash that the manifest gives", name)
+		return err
+	})
+}
+
+// atOnce is how many entries are read side by side. Restored files then share their syncs.
+const atOnce = 32
+
+// each reads the manifest's entries that start with prefix, and names them without it.
+func (b *Backup) each(ctx context.Context, prefix string, use func(name string, r io.Reader) error) error {
+	group, failed := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for _, entry := range slices.Sorted(maps.Keys(b.SHA256)) {
+		if name, ok := strings.CutPrefix(entry, prefix); ok && failed.Err() == nil {
+			group.Go(func() error { return b.read(entry, func(r io.Reader) error { return use(name, r) }) })
 		}
 	}
-	return nil
+	return cmp.Or(group.Wait(), ctx.Err())
 }
 
 func (b *Backup) read(name string, use func(io.Reader) error) error {
@@ -85,12 +106,8 @@ func (b *Backup) Restore(ctx context.Context, db *store.Store, blobs *blob.Store
 	if err := db.CheckEmpty(ctx); err != nil {
 		return err
 	}
-	for entry := range b.SHA256 {
-		if name, isBlob := strings.CutPrefix(entry, blobsDir); isBlob {
-			if err := b.read(entry, func(r io.Reader) error { return blobs.Restore(ctx, name, r) }); err != nil {
-				return err
-			}
-		}
+	if err := b.each(ctx, blobsDir, func(name string, r io.Reader) error { return blobs.Restore(ctx, name, r) }); err != nil {
+		return err
 	}
 	reason := "the backup of " + b.Created.Local().Format(time.DateTime) + " was restored, and its documents may have gone out since"
 	return db.Load(ctx, actor, reason, func(table string) (io.ReadCloser, error) {
@@ -99,4 +116,25 @@ func (b *Backup) Restore(ctx context.Context, db *store.Store, blobs *blob.Store
 		}
 		return b.archive.Open(tableEntry(table))
 	})
+}
+
+// WriteConfiguration writes the backup's configuration to path, and beside it the
+// scripts that lay within its folder. It keeps any file that is there.
+func (b *Backup) WriteConfiguration(path string) error {
+	c := b.Configuration
+	files := map[string][]byte{path: c.Text}
+	for name, text := range c.Files {
+		if filepath.IsLocal(name) {
+			files[filepath.Join(filepath.Dir(path), name)] = text
+		}
+	}
+	for name, text := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o775); err != nil {
+			return err
+		}
+		if err := durable.Create(name, bytes.NewReader(text)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
 }

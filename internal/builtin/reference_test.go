@@ -15,8 +15,9 @@ import (
 var update = flag.Bool("update", false, "write the generated pages")
 
 func TestReferenceIsCurrent(t *testing.T) {
-	for name, want := range config.Reference(builtin.Components(nil)) {
-		path := filepath.Join("..", "..", "docs", "reference", name)
+	for name, page := range config.Reference(builtin.Components(nil)) {
+		want := "<!-- Generated from the declarations by `make docs`. -->\n" + page
+		path := filepath.Join("..", "..", "docs", "reference", name+".md")
 		if *update {
 			if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 				t.Fatal(err)

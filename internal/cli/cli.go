@@ -9,11 +9,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"rohrpost/internal/pages"
+	"rohrpost/internal/spec"
 )
 
 // Main runs the command line and returns the exit code.
@@ -23,7 +25,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends us at once
 
-	err := supervised(ctx, newRoot().ExecuteContext)
+	err := supervised(ctx, execute)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
@@ -34,6 +36,15 @@ func Main() int {
 	return 0
 }
 
+func execute(ctx context.Context) error {
+	a := &app{}
+	err := newRoot(a).ExecuteContext(ctx)
+	if _, said := errors.AsType[exitCode](err); err != nil && !said && a.logFile != "" && a.log != nil {
+		a.log.ErrorContext(ctx, "ended", "error", err) // a service has no other output
+	}
+	return err
+}
+
 // exitCode ends a command that has already said all there is to say.
 type exitCode int
 
@@ -41,8 +52,7 @@ func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
 const configVariable = "ROHRPOST_CONFIG"
 
-func newRoot() *cobra.Command {
-	a := &app{}
+func newRoot(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "rohrpost",
 		Short:         "Rohrpost captures documents, reads them, and delivers each exactly once",
@@ -69,19 +79,34 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Set up:", []*cobra.Command{demoCommand(a), initCommand(), checkCommand(a), tryCommand(a), testCommand(a), schemaCommand(a), configCommand(a)}},
+		{"Set up:", []*cobra.Command{demoCommand(a), initCommand(), checkCommand(a), tryCommand(a), testCommand(a), referenceCommand(), schemaCommand(a), configCommand(a)}},
 		{"Work:", []*cobra.Command{serveCommand(a), runCommand(a), validateCommand(a), courierCommand(a)}},
 		{"Look after:", []*cobra.Command{statusCommand(a), documentsCommand(a), exportsCommand(a), learnedCommand(a)}},
 		{"Administer:", []*cobra.Command{userCommand(a), tokenCommand(a), backupCommand(a), restoreCommand(a), auditCommand(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
+			if cmd.GroupID = group.title; !cmd.Runnable() {
+				cmd.Args, cmd.RunE = cobra.ArbitraryArgs, wantSubcommand
+			}
 			root.AddCommand(cmd)
 		}
 	}
 	root.AddCommand(append(systemCommands(a), versionCommand())...)
 	return root
+}
+
+// wantSubcommand keeps a mistyped `audit verify` from ending as a success.
+func wantSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		_ = cmd.Help() // it only prints
+		return exitCode(1)
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return spec.Unknown("command", args[0], names)
 }
 
 func (a *app) startLog(cmd *cobra.Command) error {
@@ -96,6 +121,9 @@ func (a *app) startLog(cmd *cobra.Command) error {
 			return err
 		}
 		cmd.SetOut(out)
+		if err := debug.SetCrashOutput(out, debug.CrashOptions{}); err != nil {
+			return err
+		}
 	}
 	options := &slog.HandlerOptions{Level: level}
 	if a.log = slog.New(slog.NewTextHandler(out, options)); a.logJSON {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rohrpost/internal/audit"
+	"rohrpost/internal/durable"
 )
 
 func auditCommand(a *app) *cobra.Command {
@@ -23,6 +24,9 @@ func auditVerifyCommand(a *app) *cobra.Command {
 		Short: "Find edited or missing history entries, and changed or missing originals",
 		Args:  cobra.NoArgs,
 		RunE: a.withRecords(func(cmd *cobra.Command, _ []string, in *installation) error {
+			if err := inUse(cmd.Context(), in.Store()); err != nil {
+				return err
+			}
 			result, err := audit.Verify(cmd.Context(), in.Engine, earlier, func(problem string) { cmd.Println(plain(problem)) })
 			switch {
 			case err != nil:
@@ -46,12 +50,15 @@ func auditExportCommand(a *app) *cobra.Command {
 		Example: "  rohrpost audit export --from 2027-01-01 --to 2027-03-31 q1.zip",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withRecords(func(cmd *cobra.Command, args []string, in *installation) error {
-			period, err := parsePeriod(from, to)
+			period, err := audit.ParsePeriod(from, to)
+			if err == nil {
+				err = inUse(cmd.Context(), in.Store())
+			}
 			if err != nil {
 				return err
 			}
 			var documents int
-			err = writeNew(args[0], func(w io.Writer) (err error) {
+			err = durable.WriteNew(args[0], func(w io.Writer) (err error) {
 				documents, err = audit.Export(cmd.Context(), w, in.Engine, period, systemLanguage())
 				return err
 			})
@@ -64,13 +71,4 @@ func auditExportCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&from, "from", "1970-01-01", "the first `day`")
 	cmd.Flags().StringVar(&to, "to", time.Now().Format(time.DateOnly), "the last `day`")
 	return cmd
-}
-
-func parsePeriod(from, to string) (audit.Period, error) {
-	first, badFrom := time.ParseInLocation(time.DateOnly, from, time.Local)
-	last, badTo := time.ParseInLocation(time.DateOnly, to, time.Local)
-	if badFrom != nil || badTo != nil || last.Before(first) {
-		return audit.Period{}, fmt.Errorf("%s to %s is not a period; write days like 2027-01-31, the earlier first", from, to)
-	}
-	return audit.Period{From: first, To: last.AddDate(0, 0, 1)}, nil
 }

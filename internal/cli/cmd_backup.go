@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -27,6 +26,9 @@ func backupCommand(a *app) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: a.withStore(func(cmd *cobra.Command, args []string, db *store.Store) error {
 			file, err := a.effective(cmd.Context())
+			if err == nil {
+				err = inUse(cmd.Context(), db)
+			}
 			if err != nil {
 				return err
 			}
@@ -38,10 +40,7 @@ func backupCommand(a *app) *cobra.Command {
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
 				path = filepath.Join(path, time.Now().Format("rohrpost-2006-01-02-150405.zip"))
 			}
-			err = writeNew(path, func(w io.Writer) error {
-				_, err := backup.Write(cmd.Context(), w, db, blobs)
-				return err
-			})
+			err = durable.WriteNew(path, func(w io.Writer) error { return backup.Write(cmd.Context(), w, db, blobs) })
 			if err == nil {
 				cmd.Println("Wrote", path)
 			}
@@ -50,23 +49,13 @@ func backupCommand(a *app) *cobra.Command {
 	}
 }
 
-// writeNew gives a private file its name only once it is whole and durable.
-func writeNew(path string, write func(io.Writer) error) error {
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s is there already, and was left as it is", path)
+// inUse keeps a wrong or unmounted data folder from passing for a sound backup or audit.
+func inUse(ctx context.Context, db *store.Store) error {
+	err := db.CheckEmpty(ctx)
+	if errors.Is(err, store.ErrNotEmpty) {
+		return nil
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name()) //nolint:errcheck // it is gone if all went well
-	if err := errors.Join(write(partial), partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	if err := durable.Rename(partial.Name(), path); err != nil {
-		return err
-	}
-	return durable.SyncDir(filepath.Dir(path))
+	return cmp.Or(err, errors.New("the database is empty; is this the right configuration, and is its data folder mounted?"))
 }
 
 func restoreCommand(a *app) *cobra.Command {
@@ -100,7 +89,7 @@ func restoreCommand(a *app) *cobra.Command {
 }
 
 func (a *app) restore(ctx context.Context, b *backup.Backup) error {
-	settings, err := a.settingsForRestore(b.Configuration)
+	settings, err := a.settingsForRestore(b)
 	if err != nil {
 		return err
 	}
@@ -124,9 +113,10 @@ func (a *app) restore(ctx context.Context, b *backup.Backup) error {
 	return errors.Join(err, db.Close())
 }
 
-func (a *app) settingsForRestore(c store.Configuration) (config.Settings, error) {
+func (a *app) settingsForRestore(b *backup.Backup) (config.Settings, error) {
+	c := b.Configuration
 	if _, err := os.Stat(a.path); errors.Is(err, fs.ErrNotExist) && c.Version > 0 {
-		if err := writeConfiguration(a.path, c); err != nil {
+		if err := b.WriteConfiguration(a.path); err != nil {
 			return config.Settings{}, err
 		}
 	}
@@ -138,24 +128,4 @@ func (a *app) settingsForRestore(c store.Configuration) (config.Settings, error)
 		return config.Settings{}, err
 	}
 	return file.Settings, file.Sound()
-}
-
-// writeConfiguration leaves out scripts that lay outside its folder, and keeps
-// any file that is there.
-func writeConfiguration(path string, c store.Configuration) error {
-	files := map[string][]byte{path: c.Text}
-	for name, text := range c.Files {
-		if filepath.IsLocal(name) {
-			files[filepath.Join(filepath.Dir(path), name)] = text
-		}
-	}
-	for name, text := range files {
-		if err := os.MkdirAll(filepath.Dir(name), 0o775); err != nil {
-			return err
-		}
-		if err := durable.Create(name, bytes.NewReader(text)); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	return nil
 }

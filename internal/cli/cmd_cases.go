@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"rohrpost/internal/cases"
-	"rohrpost/internal/config"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/store"
@@ -30,7 +28,13 @@ func testCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			all, err := readCases(filepath.Dir(a.path), paths)
+			if paths = expandPatterns(paths); len(paths) == 0 {
+				paths = cases.Find(filepath.Dir(a.path))
+			}
+			if len(paths) == 0 {
+				return errors.New("there are no cases; put them into NAME.test.yaml beside the configuration, or name their file")
+			}
+			all, err := cases.Read(paths)
 			if err != nil {
 				return err
 			}
@@ -43,36 +47,10 @@ func testCommand(a *app) *cobra.Command {
 	}
 }
 
-func readCases(dir string, paths []string) (all []cases.Case, err error) {
-	if len(paths) == 0 {
-		for _, pattern := range []string{"*.test.yaml", "tests/*.yaml"} {
-			found, _ := fs.Glob(os.DirFS(dir), pattern) // the patterns are sound
-			for _, name := range found {
-				paths = append(paths, filepath.Join(dir, name))
-			}
-		}
-	}
-	if len(paths) == 0 {
-		return nil, errors.New("there are no cases; put them into NAME.test.yaml beside the configuration, or name their file")
-	}
-	var errs []error
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		found, faults := cases.Parse(path, text)
-		if all = append(all, found...); len(faults) > 0 {
-			errs = append(errs, &config.Problems{File: path, Faults: faults})
-		}
-	}
-	return all, errors.Join(errs...)
-}
-
 func runCases(ctx context.Context, out io.Writer, dry *dryRun, all []cases.Case) error {
 	failed := 0
-	for _, c := range all {
-		differences := runCase(ctx, dry, c)
+	run := func(c cases.Case) []string { return runCase(ctx, dry, c) }
+	for c, differences := range inOrder(ctx, all, filesAtOnce(), run) {
 		if len(differences) == 0 {
 			fmt.Fprintln(out, "ok  ", plain(c.Name))
 			continue
@@ -83,14 +61,17 @@ func runCases(ctx context.Context, out io.Writer, dry *dryRun, all []cases.Case)
 			fmt.Fprintln(out, "      ", plain(difference))
 		}
 	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if fmt.Fprintf(out, "%d passed, %d failed\n", len(all)-failed, failed); failed > 0 {
 		return exitCode(1)
 	}
-	return ctx.Err()
+	return nil
 }
 
 func runCase(ctx context.Context, dry *dryRun, c cases.Case) []string {
-	scenario, err := dry.scenario(c.Scenario)
+	scenario, err := dry.plan.ScenarioOrMain(c.Scenario)
 	if err != nil {
 		return []string{err.Error()}
 	}

@@ -16,12 +16,7 @@ import (
 
 func configCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "config", Short: "Put a changed configuration in force without a restart, or see earlier ones"}
-	cmd.AddCommand(&cobra.Command{
-		Use:   "push",
-		Short: "Check the file and its scripts, and make them the version that all instances use",
-		Args:  cobra.NoArgs,
-		RunE:  a.withEngine(pushConfiguration),
-	}, &cobra.Command{
+	cmd.AddCommand(pushCommand(a), &cobra.Command{
 		Use:   "history",
 		Short: "List the versions",
 		Args:  cobra.NoArgs,
@@ -43,19 +38,43 @@ func configCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func pushConfiguration(cmd *cobra.Command, _ []string, in *installation) error {
-	if in.own.Joins() {
-		return errors.New("this file has no scenarios, so there is nothing to push")
+func pushCommand(a *app) *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "push",
+		Short: "Check the file as `check` does, and make it the version that all instances use",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := a.read()
+			if err != nil {
+				return err
+			}
+			if file.Joins() {
+				return errors.New("this file has no scenarios, so there is nothing to push")
+			}
+			plan, err := a.check(cmd.Context(), file, !force)
+			if err != nil {
+				if _, faulty := a.check(cmd.Context(), file, false); faulty == nil {
+					return fmt.Errorf("%w\nThe file itself is sound, and `rohrpost config push --force` would put it in force", err)
+				}
+				return err
+			}
+			ours, err := configurationOf(file, plan)
+			if err != nil {
+				return err
+			}
+			return a.withStore(func(cmd *cobra.Command, _ []string, db *store.Store) error {
+				newest, err := db.Push(cmd.Context(), ours)
+				if err == nil {
+					cmd.Printf("Version %d is the newest. Running instances take it up within a second,\n"+
+						"unless they lack one of its ${NAME} values; `rohrpost status` shows the version in force.\n", newest.Version)
+				}
+				return err
+			})(cmd, args)
+		},
 	}
-	ours, err := configurationOf(in.own, in.Plan())
-	if err != nil {
-		return err
-	}
-	newest, err := in.Store().Push(cmd.Context(), ours)
-	if err == nil {
-		cmd.Printf("Version %d is the newest. Running instances take it up within a second,\nunless they lack one of its ${NAME} values; `rohrpost status` shows the version in force.\n", newest.Version)
-	}
-	return err
+	cmd.Flags().BoolVar(&force, "force", false, "push although a folder or a server does not answer, or documents lose their scenario")
+	return cmd
 }
 
 func showConfiguration(cmd *cobra.Command, args []string, db *store.Store) error {

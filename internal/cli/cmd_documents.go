@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,6 +12,7 @@ import (
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
+	"rohrpost/internal/safename"
 	"rohrpost/internal/spec"
 	"rohrpost/internal/store"
 )
@@ -38,7 +39,17 @@ func (c *choice) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&c.scenarios, "scenario", nil, "only those in these scenarios")
 }
 
-func (c *choice) filter() (store.Filter, error) {
+func (c *choice) filter(ctx context.Context, in *installation) (store.Filter, error) {
+	counts, err := in.Store().Counts(ctx)
+	if err != nil {
+		return store.Filter{}, err
+	}
+	for _, name := range c.scenarios {
+		// Documents can outlive their scenario.
+		if known := in.file.Scenarios.Keys(); counts[name] == nil && !slices.Contains(known, name) {
+			return store.Filter{}, spec.Unknown("scenario", name, known)
+		}
+	}
 	if c.state != "" && !slices.Contains(doc.States, doc.State(c.state)) {
 		var names []string
 		for _, state := range doc.States {
@@ -49,21 +60,26 @@ func (c *choice) filter() (store.Filter, error) {
 	return store.Filter{State: doc.State(c.state), Scenarios: c.scenarios}, nil
 }
 
-// ids returns the documents that are named, or else those that the flags choose.
-func (c *choice) ids(ctx context.Context, db *store.Store, named []string) ([]string, error) {
-	if (len(named) == 0) == (c.state == "") {
-		return nil, errors.New("name the documents by their ids, or choose them with --state")
+// ids returns the documents that are named, or else those that the flags choose, oldest first.
+func (c *choice) ids(ctx context.Context, in *installation, named []string) (ids []string, err error) {
+	switch {
+	case len(named) > 0 && c.state == "" && c.scenarios == nil:
+		return named, nil
+	case len(named) > 0 || c.state == "":
+		return nil, errors.New("either name the documents by their ids, or choose them with --state")
 	}
-	filter, err := c.filter()
-	if err != nil || len(named) > 0 {
-		return named, err
+	filter, err := c.filter(ctx, in)
+	if err != nil {
+		return nil, err
 	}
-	records, err := db.List(ctx, filter)
-	ids := make([]string, len(records))
-	for i, r := range records {
-		ids[len(ids)-1-i] = r.ID
+	for r, err := range in.All(ctx, filter) {
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, r.ID)
 	}
-	return ids, err
+	slices.Reverse(ids)
+	return ids, nil
 }
 
 func listCommand(a *app) *cobra.Command {
@@ -75,7 +91,7 @@ func listCommand(a *app) *cobra.Command {
 		Short: "List documents, newest first",
 		Args:  cobra.NoArgs,
 		RunE: a.withRecords(func(cmd *cobra.Command, _ []string, in *installation) error {
-			filter, err := chosen.filter()
+			filter, err := chosen.filter(cmd.Context(), in)
 			if err != nil {
 				return err
 			}
@@ -143,8 +159,10 @@ func showCommand(a *app) *cobra.Command {
 			}
 			printDocument(cmd.OutOrStdout(), r)
 			t := newTable(cmd.OutOrStdout(), "  ")
-			for target, receipt := range r.Receipts {
-				t.row("receipt", target, fmt.Sprint(map[string]string(receipt))[len("map"):])
+			for _, target := range slices.Sorted(maps.Keys(r.Receipts)) {
+				for _, key := range slices.Sorted(maps.Keys(r.Receipts[target])) {
+					t.row("receipt", target, key, r.Receipts[target][key])
+				}
 			}
 			t.flush()
 			for _, event := range shown.History {
@@ -174,17 +192,8 @@ func filesCommand(a *app) *cobra.Command {
 			if r.Purged {
 				return errors.New("the document's files are no longer kept")
 			}
-			d := r.Shown().Clone()
-			for _, f := range r.AsAccepted() {
-				if !slices.ContainsFunc(d.Files, func(own doc.File) bool { return own.Content == f.Content }) {
-					d.Attach(f)
-				}
-			}
-			for _, f := range d.Files {
-				if f.Role == doc.Working {
-					continue
-				}
-				if err := saveFile(cmd.Context(), d, f, args[1]); err != nil {
+			for _, f := range filesToCopy(r) {
+				if err := saveFile(cmd.Context(), r.Document, f, args[1]); err != nil {
 					return err
 				}
 				cmd.Println(plain(f.Name))
@@ -192,4 +201,17 @@ func filesCommand(a *app) *cobra.Command {
 			return nil
 		}),
 	}
+}
+
+// filesToCopy returns what a document has and what it arrived with, under safe names that differ.
+func filesToCopy(r *store.Record) []doc.File {
+	var named doc.Document
+	shown := r.Shown().Files
+	for i, f := range slices.Concat(shown, r.AsAccepted()) {
+		again := i >= len(shown) && slices.ContainsFunc(shown, func(own doc.File) bool { return own.Content == f.Content })
+		if f.Name = safename.Name(f.Name); f.Role != doc.Working && !again {
+			named.Attach(f)
+		}
+	}
+	return named.Files
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"rohrpost/internal/store"
@@ -14,10 +16,7 @@ func exportsCommand(a *app) *cobra.Command {
 		Short: "Let documents wait before their export",
 		Args:  cobra.NoArgs,
 		RunE: a.withStore(func(cmd *cobra.Command, _ []string, db *store.Store) error {
-			if reason == "" {
-				reason = "paused by " + operator()
-			}
-			return db.PauseExports(cmd.Context(), operator(), reason)
+			return db.PauseExports(cmd.Context(), operator(), cmp.Or(reason, "paused by "+operator()))
 		}),
 	}
 	pause.Flags().StringVar(&reason, "reason", "", "why, for the history")

@@ -43,7 +43,9 @@ func learnedCommand(a *app) *cobra.Command {
 				return errors.New("name a supplier as `learned list` shows it, or say --all")
 			}
 			forgotten, err := db.Memory().Forget(cmd.Context(), learnedSpace, prefix, operator(), learningCleared.With("keys", prefix+"*"))
-			cmd.Printf("Forgot %d entries.\n", forgotten)
+			if err == nil {
+				cmd.Printf("Forgot %d entries.\n", forgotten)
+			}
 			return err
 		}),
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,25 +15,45 @@ import (
 
 type carryOut func(*engine.Engine, context.Context, engine.Order) (*store.Record, error)
 
+const (
+	// together is how many orders are given at once, so that they share their commits.
+	together = 64
+	// inTurn is for orders that can depend on those before them.
+	inTurn = 1
+)
+
 // orderCommand makes a command that gives the same order for one or many documents.
-func orderCommand(a *app, name, short string, carry carryOut) *cobra.Command {
+func orderCommand(a *app, name, short string, atOnce int, carry carryOut) *cobra.Command {
 	var chosen choice
 	var reason string
 	cmd := &cobra.Command{
 		Use:   name + " [ID...]",
 		Short: short,
 		RunE: a.withEngine(func(cmd *cobra.Command, args []string, in *installation) error {
-			ids, err := chosen.ids(cmd.Context(), in.Store(), args)
-			errs := []error{err}
-			for _, id := range ids {
-				r, err := carry(in.Engine, cmd.Context(), engine.Order{Document: id, Actor: operator(), Reason: reason})
-				if err != nil {
-					errs = append(errs, fmt.Errorf("%s: %s", id, plain(err.Error())))
+			ids, err := chosen.ids(cmd.Context(), in, args)
+			if err != nil {
+				return err
+			}
+			if len(ids) == 0 {
+				cmd.PrintErrln("No document is in that state.")
+			}
+			type outcome struct {
+				*store.Record
+				err error
+			}
+			give := func(id string) (o outcome) {
+				o.Record, o.err = carry(in.Engine, cmd.Context(), engine.Order{Document: id, Actor: operator(), Reason: reason})
+				return o
+			}
+			var errs []error
+			for id, o := range inOrder(cmd.Context(), ids, atOnce, give) {
+				if o.err != nil {
+					errs = append(errs, fmt.Errorf("%s: %s", id, plain(o.err.Error())))
 					continue
 				}
-				cmd.Printf("%s  %s  %s\n", r.ID, r.State, plain(r.Input))
+				cmd.Printf("%s  %s  %s\n", id, o.State, plain(o.Input))
 			}
-			return errors.Join(errs...)
+			return errors.Join(append(errs, cmd.Context().Err())...)
 		}),
 	}
 	chosen.addFlags(cmd)
@@ -45,14 +64,14 @@ func orderCommand(a *app, name, short string, carry carryOut) *cobra.Command {
 func orderCommands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		correctCommand(a), releaseCommand(a), retryCommand(a), settleCommand(a), exportAgainCommand(a),
-		orderCommand(a, "hold", "Stop documents until they are released", (*engine.Engine).Hold),
-		orderCommand(a, "reject", "End documents without exporting them", (*engine.Engine).Reject),
+		orderCommand(a, "hold", "Stop documents until they are released", together, (*engine.Engine).Hold),
+		orderCommand(a, "reject", "End documents without exporting them", together, (*engine.Engine).Reject),
 	}
 }
 
 func releaseCommand(a *app) *cobra.Command {
 	var codes []string
-	cmd := orderCommand(a, "release", "Let held documents go on, or approve those that wait for verification",
+	cmd := orderCommand(a, "release", "Let held documents go on, or approve those that wait for verification", inTurn,
 		func(e *engine.Engine, ctx context.Context, o engine.Order) (*store.Record, error) {
 			overrides := map[string]string{engine.AllFindings: o.Reason}
 			for _, code := range codes {
@@ -72,7 +91,7 @@ func releaseCommand(a *app) *cobra.Command {
 
 func retryCommand(a *app) *cobra.Command {
 	var from string
-	cmd := orderCommand(a, "retry", "Queue failed, rejected or deferred documents again",
+	cmd := orderCommand(a, "retry", "Queue failed, rejected or deferred documents again", together,
 		func(e *engine.Engine, ctx context.Context, o engine.Order) (*store.Record, error) {
 			return e.Retry(ctx, o, engine.From(from))
 		})
@@ -82,7 +101,7 @@ func retryCommand(a *app) *cobra.Command {
 
 func settleCommand(a *app) *cobra.Command {
 	var delivered bool
-	cmd := orderCommand(a, "settle", "Say whether a delivery that is in doubt did happen",
+	cmd := orderCommand(a, "settle", "Say whether a delivery that is in doubt did happen", together,
 		func(e *engine.Engine, ctx context.Context, o engine.Order) (*store.Record, error) {
 			return e.Settle(ctx, o, delivered)
 		})
@@ -95,7 +114,7 @@ func settleCommand(a *app) *cobra.Command {
 
 func exportAgainCommand(a *app) *cobra.Command {
 	var targets []string
-	cmd := orderCommand(a, "export", "Deliberately export finished documents a second time; needs --reason",
+	cmd := orderCommand(a, "export", "Deliberately export finished documents a second time; needs --reason", together,
 		func(e *engine.Engine, ctx context.Context, o engine.Order) (*store.Record, error) {
 			return e.ExportAgain(ctx, o, targets...)
 		})
@@ -118,7 +137,7 @@ func correctCommand(a *app) *cobra.Command {
 				}
 				var errs []error
 				for _, assignment := range args[1:] {
-					errs = append(errs, assign(d, assignment, l))
+					errs = append(errs, engine.Assign(d, assignment, l, operator()))
 				}
 				return errors.Join(errs...)
 			})
@@ -128,22 +147,4 @@ func correctCommand(a *app) *cobra.Command {
 			return err
 		}),
 	}
-}
-
-// assign takes the row after a table's last for a new one.
-func assign(d *doc.Document, assignment string, l locale.Locale) error {
-	name, typed, ok := strings.Cut(assignment, "=")
-	if !ok {
-		return fmt.Errorf("%q is not like FIELD=VALUE", assignment)
-	}
-	ref := doc.ParseRef(name)
-	if ref.Table == "" && d.Catalog != nil {
-		if err := (doc.Catalogs{d.Catalog}).CheckField(ref.Field); err != nil {
-			return err
-		}
-	}
-	if ref.Table != "" && ref.Row == len(d.Tables[ref.Table])+1 {
-		d.AddRow(ref.Table, nil)
-	}
-	return engine.Enter(d, ref, typed, doc.Place{}, l, operator())
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +11,7 @@ import (
 	"rohrpost/internal/component"
 	"rohrpost/internal/config"
 	"rohrpost/internal/script"
+	"rohrpost/internal/spec"
 )
 
 func schemaCommand(a *app) *cobra.Command {
@@ -39,4 +42,20 @@ func schemaCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&scripts, "scripts", false, "print TypeScript declarations for scripts, with the fields of your catalogs")
 	return cmd
+}
+
+func referenceCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reference [configuration|sources|readers|steps|converters|targets]",
+		Short: "Print the keys of the configuration, or of a kind of component, with examples",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			pages, name := config.Reference(builtin.Components(nil)), firstOr(args, "configuration")
+			if pages[name] == "" {
+				return spec.Unknown("page", name, slices.Sorted(maps.Keys(pages)))
+			}
+			cmd.Print(pages[name])
+			return nil
+		},
+	}
 }

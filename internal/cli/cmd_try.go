@@ -7,13 +7,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"rohrpost/internal/config"
 	"rohrpost/internal/doc"
+	"rohrpost/internal/durable"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/safename"
 	"rohrpost/internal/store"
@@ -37,8 +37,8 @@ func tryCommand(a *app) *cobra.Command {
 			if t.dryRun, err = a.startDryRun(cmd.Context(), file, !shipped); err != nil {
 				return err
 			}
-			if t.scenario, err = t.dryRun.scenario(name); err == nil {
-				err = t.run(cmd.Context(), cmd.OutOrStdout(), paths)
+			if t.scenario, err = t.plan.ScenarioOrMain(name); err == nil {
+				err = t.run(cmd.Context(), cmd.OutOrStdout(), expandPatterns(paths))
 			}
 			return errors.Join(err, t.close())
 		},
@@ -64,22 +64,13 @@ func (t *trial) run(ctx context.Context, out io.Writer, paths []string) error {
 		text bytes.Buffer
 		err  error
 	}
-	ordered := make(chan chan *outcome, 2*runtime.GOMAXPROCS(0))
-	go func() {
-		defer close(ordered)
-		for _, path := range paths {
-			done := make(chan *outcome, 1)
-			ordered <- done
-			go func() {
-				o := &outcome{}
-				t.try(ctx, t.scenario, path, func(r *store.Record) { o.err = errors.Join(o.err, t.show(ctx, &o.text, r)) })
-				done <- o
-			}()
-		}
-	}()
+	try := func(path string) *outcome {
+		o := &outcome{}
+		t.try(ctx, t.scenario, path, func(r *store.Record) { o.err = errors.Join(o.err, t.show(ctx, &o.text, r)) })
+		return o
+	}
 	var errs []error
-	for done := range ordered {
-		o := <-done
+	for _, o := range inOrder(ctx, paths, filesAtOnce(), try) {
 		_, err := o.text.WriteTo(out)
 		errs = append(errs, o.err, err)
 	}
@@ -130,10 +121,5 @@ func saveFile(ctx context.Context, d *doc.Document, f doc.File, dir string) erro
 		return err
 	}
 	defer r.Close()
-	out, err := os.OpenFile(filepath.Join(dir, safename.Name(f.Name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, r)
-	return errors.Join(err, out.Close())
+	return durable.Create(filepath.Join(dir, safename.Name(f.Name)), r)
 }

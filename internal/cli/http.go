@@ -12,6 +12,7 @@ import (
 	"rohrpost/internal/config"
 	"rohrpost/internal/engine"
 	"rohrpost/internal/store"
+	"rohrpost/internal/web"
 )
 
 // serveHTTP runs the web service and the pages until ctx ends.
@@ -22,7 +23,7 @@ func (a *app) serveHTTP(ctx context.Context, out io.Writer, in *installation, wo
 	}
 	defer listener.Close() //nolint:errcheck // serving closes it too
 	access := newAccess(in.Store(), listener.Settings)
-	pages, err := a.pages(in, worker, access)
+	pages, err := web.New(in.Engine, access, in.pool, a.log)
 	if err != nil {
 		return err
 	}

@@ -105,7 +105,7 @@ func (a *app) open(ctx context.Context, why purpose) (_ *installation, err error
 		return nil, err
 	}
 	surroundings := a.surroundings(in.pool, memory)
-	surroundings.NoScenarios = why == toLook
+	surroundings.OnlyCatalogs = why == toLook
 	plan, err := in.file.Compile(ctx, surroundings)
 	if err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func systemLanguage() i18n.Language {
 // plain keeps a document's text from steering the terminal or breaking a line.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			return ' '
 		}
 		return r

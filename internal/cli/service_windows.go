@@ -8,6 +8,7 @@ import (
 
 	"github.com/kardianos/service"
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/windows"
 )
 
 const serviceName = "rohrpost"
@@ -73,10 +74,10 @@ func systemCommands(a *app) []*cobra.Command {
 			if err == nil {
 				err = service.Control(s, args[0])
 			}
-			if err != nil {
+			if err != nil && !windows.GetCurrentProcessToken().IsElevated() {
 				return fmt.Errorf("%w; this needs an administrator's prompt", err)
 			}
-			return nil
+			return err
 		},
 	}}
 }

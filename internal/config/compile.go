@@ -25,8 +25,9 @@ type Surroundings struct {
 	Log      *slog.Logger
 	// Probe also tries what the components depend on, such as folders and servers.
 	Probe bool
-	// NoScenarios leaves them out, for a plan that only serves to look at documents.
-	NoScenarios bool
+	// OnlyCatalogs leaves out scenarios and alerts, for a plan that only serves to
+	// look at documents.
+	OnlyCatalogs bool
 }
 
 // compiler goes through a file once, gathering faults instead of stopping at one.
@@ -39,7 +40,7 @@ type compiler struct {
 	filing sync.Mutex // guards plan.Files
 }
 
-// Compile builds the plan, or returns [Problems] with every fault in the file.
+// Compile builds the plan, or reports every fault in the file.
 func (f *File) Compile(ctx context.Context, s Surroundings) (*Plan, error) {
 	plan := &Plan{Settings: f.Settings, Version: f.version, Fills: map[string][]Fill{}, Files: map[string][]byte{}}
 	if plan.Workers == 0 {
@@ -49,24 +50,34 @@ func (f *File) Compile(ctx context.Context, s Surroundings) (*Plan, error) {
 		plan.Unpackers = append(plan.Unpackers, unpacker(plan.Limits))
 	}
 	c := &compiler{Surroundings: s, file: f, plan: plan, faults: slices.Clone(f.faults)}
-	if f.Alerts != nil && f.faults.Usable() {
-		var err error
-		plan.Alerter, err = alert.New(*f.Alerts)
-		c.fail(path{"alerts"}, err)
+	if s.OnlyCatalogs {
+		c.faults = f.storeFaults()
 	}
 	c.catalogs()
-	for name, node := range f.Scenarios.All() {
-		if !s.NoScenarios {
+	if !s.OnlyCatalogs {
+		c.alerts()
+		for name, node := range f.Scenarios.All() {
 			plan.Scenarios = append(plan.Scenarios, c.scenario(name, node))
 		}
 	}
 	if s.Probe {
-		c.faults = append(c.faults, probe(ctx, plan.parts)...)
+		c.probe(ctx)
 	}
 	if err := f.report(c.faults); err != nil {
 		return nil, errors.Join(err, plan.Close())
 	}
 	return plan, nil
+}
+
+func (c *compiler) alerts() {
+	if c.file.Alerts == nil || !c.file.faults.Usable() {
+		return
+	}
+	sender, err := alert.New(*c.file.Alerts)
+	if c.fail(path{"alerts"}, err); err == nil {
+		c.plan.Alerter = sender
+		c.plan.parts = append(c.plan.parts, part{sender, path{"alerts"}})
+	}
 }
 
 // path is the way to a value, in keys and list positions.

@@ -43,12 +43,10 @@ func entrySchema[C any](kinds []component.Kind[C]) *spec.Schema {
 	return &spec.Schema{AnyOf: []*spec.Schema{entry, bare}}
 }
 
-const generatedNote = "<!-- Generated from the declarations by `make docs`. -->\n"
-
-// Reference returns the reference pages, in Markdown, by file name.
+// Reference returns the reference pages, in Markdown, by name.
 func Reference(set component.Set) map[string]string {
 	var file strings.Builder
-	file.WriteString(generatedNote + "# Configuration keys\n")
+	file.WriteString("# Configuration keys\n")
 	for _, section := range []struct {
 		title string
 		keys  reflect.Type
@@ -61,18 +59,18 @@ func Reference(set component.Set) map[string]string {
 		fmt.Fprintf(&file, "\n## %s\n\n%s", section.title, spec.Reference(section.keys))
 	}
 	return map[string]string{
-		"configuration.md": file.String(),
-		"sources.md":       page("Sources", "sources", set.Sources),
-		"readers.md":       page("Readers", "read", set.Readers),
-		"steps.md":         page("Steps", "steps", set.Steps),
-		"converters.md":    page("Converters", "convert", set.Converters),
-		"targets.md":       page("Targets", "export", set.Exporters),
+		"configuration": file.String(),
+		"sources":       page("Sources", "sources", set.Sources),
+		"readers":       page("Readers", "read", set.Readers),
+		"steps":         page("Steps", "steps", set.Steps),
+		"converters":    page("Converters", "convert", set.Converters),
+		"targets":       page("Targets", "export", set.Exporters),
 	}
 }
 
 func page[C any](title, list string, kinds []component.Kind[C]) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s# %s\n", generatedNote, title)
+	fmt.Fprintf(&text, "# %s\n", title)
 	for _, kind := range kinds {
 		fmt.Fprintf(&text, "\n## %s\n\n%s\n\n```yaml\n%s```\n", kind.Name, strings.TrimSpace(kind.Doc), Example(list, kind.About))
 		if keys := spec.Reference(kind.Config); keys != "" {

@@ -2,8 +2,10 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"rohrpost/internal/alert"
@@ -95,6 +97,23 @@ func (p *Plan) Scenario(name string) (*Scenario, error) {
 		return p.Scenarios[i], nil
 	}
 	return nil, spec.Unknown("scenario", name, p.ScenarioNames())
+}
+
+// ScenarioOrMain is like [Plan.Scenario], but takes "" for the only scenario, or
+// the only one with a source.
+func (p *Plan) ScenarioOrMain(name string) (*Scenario, error) {
+	withSource := slices.DeleteFunc(slices.Clone(p.Scenarios), func(s *Scenario) bool { return len(s.Sources) == 0 })
+	switch {
+	case name != "":
+		return p.Scenario(name)
+	case len(p.Scenarios) == 0:
+		return nil, errors.New("the configuration has no scenario")
+	case len(p.Scenarios) == 1:
+		return p.Scenarios[0], nil
+	case len(withSource) == 1:
+		return withSource[0], nil
+	}
+	return nil, fmt.Errorf("say which scenario to use: %s", strings.Join(p.ScenarioNames(), ", "))
 }
 
 // ScenarioNames lists the scenarios in the order of the file.

@@ -44,11 +44,18 @@ func (c *compiler) scenario(name string, node *spec.Node) *Scenario {
 	s.Targets = build(list("export", declared.Export), "target", c.Components.Exporters)
 	s.AfterExport = build(list("after_export", declared.AfterExport), "step", steps)
 	for i, source := range s.Sources {
-		if source.When != nil {
-			c.fail(at.to("sources", strconv.Itoa(i), "when"), errors.New("a source has no document yet for a condition to look at"))
-		}
+		c.checkSource(at.to("sources", strconv.Itoa(i)), source)
 	}
 	return s
+}
+
+func (c *compiler) checkSource(at path, source Entry[component.Source]) {
+	if source.When != nil {
+		c.fail(at.to("when"), errors.New("a source has no document yet for a condition to look at"))
+	}
+	if taker, ok := source.Component.(component.Taker); ok && taker.TakesFrom(string(c.file.Data)) {
+		c.fail(at, errors.New("the data folder lies in this source, which would take and delete the database; keep the two apart"))
+	}
 }
 
 func (c *compiler) batching(at path, macros *macro.Compiler, declared batchConfig) Batching {

@@ -56,7 +56,7 @@ type scenarioConfig struct {
 	Export         []*spec.Node  `yaml:"export" doc:"The targets, in order. With none, results wait until they are fetched."`
 	AfterExport    []*spec.Node  `yaml:"after_export" doc:"Steps that run once after the export, and cannot undo it."`
 	Retry          Retry         `yaml:"retry" doc:"What happens after a passing error."`
-	Keep           time.Duration `yaml:"keep" default:"30d" doc:"How long a finished document's files are kept. Its history stays."`
+	Keep           time.Duration `yaml:"keep" default:"30d" doc:"How long a finished document's files are kept; 0s keeps none. Its history stays."`
 }
 
 // DefaultKeep is how long files are kept where no scenario says.

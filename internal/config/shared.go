@@ -32,14 +32,25 @@ func (f *File) Joins() bool { return f.Database != "" && !f.has("scenarios") }
 // Shared returns the text that all instances share: all but the instance's own
 // keys, with ${NAME} as it was written.
 func (f *File) Shared() ([]byte, error) {
-	shared := *f.node
+	whole, err := spec.Parse(f.text) // afresh, because dumping changes the nodes
+	if err != nil {
+		return nil, err
+	}
+	shared := *whole
 	shared.Content = nil
-	for key, value := range spec.Pairs(f.node) {
+	for key, value := range spec.Pairs(whole) {
 		if !slices.Contains(ownKeys, key.Value) {
 			shared.Content = append(shared.Content, key, value)
 		}
 	}
-	return yaml.Dump(&shared, yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	text, err := yaml.Dump(&shared, yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	if err == nil {
+		_, err = spec.Parse(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be stored without the keys %v, which each instance has for itself: %w", f.Name, ownKeys, err)
+	}
+	return text, nil
 }
 
 // With returns a version from the database as this instance runs it: with its own

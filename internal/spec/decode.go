@@ -139,7 +139,7 @@ func (d *decoding) structure(node *Node, v reflect.Value, path []string) {
 	for _, k := range keys {
 		value, field := given[k.name], v.FieldByIndex(k.Index)
 		if fallback, has := k.Tag.Lookup("default"); has && isNull(value) {
-			value = mustParse(fallback)
+			value = parseDefault(fallback)
 		}
 		before := len(d.faults)
 		if !isNull(value) || !k.is("required") {
@@ -175,10 +175,10 @@ func (d *decoding) given(node *Node, keys []key, path []string) (map[string]*Nod
 	return given, true
 }
 
-func mustParse(text string) *Node {
+// parseDefault takes what is not YAML, such as *.pdf, for text.
+func parseDefault(text string) *Node {
 	node, err := Parse([]byte(text))
 	if err != nil {
-		// Not every plain value is YAML: * and {{ name }} are meant as text.
 		return &Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	}
 	return node

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"go.yaml.in/yaml/v4"
 )
 
 // Fault is one thing wrong with the configuration.
@@ -75,37 +73,6 @@ func (fs Faults) Error() string {
 // enough to be checked further.
 func (fs Faults) Usable() bool {
 	return !slices.ContainsFunc(fs, func(f Fault) bool { return !f.stray })
-}
-
-// Locate gives each fault that has no position that of the deepest node which
-// its path reaches from root.
-func (fs Faults) Locate(root *Node) {
-	for i, f := range fs {
-		if f.Line == 0 {
-			node := descend(root, f.Path)
-			fs[i].Line, fs[i].Column = node.Line, node.Column
-		}
-	}
-}
-
-func descend(node *Node, path []string) *Node {
-	node = resolve(node)
-	if len(path) == 0 {
-		return node
-	}
-	if i, err := strconv.Atoi(path[0]); err == nil && node.Kind == yaml.SequenceNode && i < len(node.Content) {
-		return descend(node.Content[i], path[1:])
-	}
-	for key, value := range Pairs(node) {
-		if key.Value != path[0] {
-			continue
-		}
-		if found := descend(value, path[1:]); found != resolve(value) || found.Kind == yaml.ScalarNode {
-			return found
-		}
-		return key
-	}
-	return node
 }
 
 // Unknown says that name is none of the known ones, and suggests what to write.

@@ -1,55 +1,11 @@
 package spec
 
 import (
-	"bytes"
-	"errors"
-	"io"
 	"iter"
 	"slices"
 
 	"go.yaml.in/yaml/v4"
 )
-
-// maxNodes bounds what aliases may multiply a file to.
-const maxNodes = 1_000_000
-
-// Parse reads one YAML document. A syntax error comes back as [Faults].
-func Parse(text []byte) (*Node, error) {
-	var root, second Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	err := decoder.Decode(&root)
-	if err == nil {
-		err = decoder.Decode(&second)
-	}
-	if len(second.Content) > 0 && !isNull(second.Content[0]) {
-		return nil, Faults{{Line: second.Line, Column: 1, Err: errors.New("a second YAML document begins here; remove the ---")}}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
-			return nil, Faults{{Line: max(1, syntax.Mark.Line), Column: max(1, syntax.Mark.Column), Err: errors.New(syntax.Message)}}
-		}
-		return nil, err
-	}
-	if len(root.Content) == 0 {
-		return &Node{Kind: yaml.MappingNode, Line: 1, Column: 1}, nil
-	}
-	if budget := maxNodes; !fits(&root, &budget, 0) {
-		return nil, Faults{{Line: 1, Column: 1, Err: errors.New("an alias refers to itself, or aliases repeat too much")}}
-	}
-	return root.Content[0], nil
-}
-
-func fits(node *Node, budget *int, depth int) bool {
-	if *budget--; *budget < 0 || depth > 100 {
-		return false
-	}
-	for _, child := range resolve(node).Content {
-		if !fits(child, budget, depth+1) {
-			return false
-		}
-	}
-	return true
-}
 
 func resolve(node *Node) *Node {
 	if node.Kind == yaml.AliasNode {

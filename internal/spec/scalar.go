@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -24,7 +26,7 @@ var (
 
 func (d Decoder) scalar(text string, v reflect.Value, tag reflect.StructTag) (err error) {
 	if tag.Get("verbatim") != "true" {
-		if text, err = Expand(text); err != nil {
+		if text, err = expand(text); err != nil {
 			return err
 		}
 	}
@@ -44,7 +46,9 @@ func (d Decoder) scalar(text string, v reflect.Value, tag reflect.StructTag) (er
 		v.SetInt(int64(duration))
 		return err
 	case t == pathType:
-		v.SetString(d.absolute(text))
+		path, err := d.absolute(text)
+		v.SetString(path)
+		return err
 	case t == secretType:
 		v.SetString(text)
 	case t.Kind() == reflect.String:
@@ -57,11 +61,18 @@ func (d Decoder) scalar(text string, v reflect.Value, tag reflect.StructTag) (er
 	return nil
 }
 
-func (d Decoder) absolute(path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
+func (d Decoder) absolute(path string) (string, error) {
+	switch {
+	case strings.ContainsFunc(path, unicode.IsControl): // as "C:\temp\new" has, in double quotes
+		return "", fmt.Errorf("%q is not a path; %s", path, backslashAdvice)
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return "", errors.New("~ means nothing here; write ${HOME}")
+	case path == "" || filepath.IsAbs(path):
+		return path, nil
+	case os.IsPathSeparator(path[0]) || filepath.VolumeName(path) != "": // only on Windows
+		return "", fmt.Errorf(`%s depends on the current drive or folder; write it like C:\scans or \\server\share`, path)
 	}
-	return filepath.Join(d.Dir, path)
+	return filepath.Join(d.Dir, path), nil
 }
 
 func setBool(v reflect.Value, text string) error {
@@ -78,7 +89,7 @@ func setBool(v reflect.Value, text string) error {
 
 func setNumber(v reflect.Value, text, lowest string) error {
 	number, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return fmt.Errorf("%q is not a number", text)
 	}
 	if least, err := strconv.ParseFloat(lowest, 64); err == nil && number < least {
@@ -107,7 +118,7 @@ func ParseDuration(text string) (time.Duration, error) {
 		whole, rest = time.Duration(count)*24*time.Hour, "0s"+rest[len(match[0]):]
 	}
 	part, err := time.ParseDuration(rest)
-	if err != nil || part < 0 {
+	if err != nil || part < 0 || whole+part < 0 {
 		return 0, fmt.Errorf("%q is not a duration; write it like 500ms, 5s, 10m, 2h or 30d", text)
 	}
 	return whole + part, nil
@@ -115,10 +126,10 @@ func ParseDuration(text string) (time.Duration, error) {
 
 var variable = regexp.MustCompile(`\$?\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
 
-// Expand replaces ${NAME} and ${NAME:-fallback} from the environment, and
+// expand replaces ${NAME} and ${NAME:-fallback} from the environment, and
 // $${NAME} by the plain text ${NAME}. It works on one value that was already
 // parsed, so no variable can change the structure of the file.
-func Expand(text string) (string, error) {
+func expand(text string) (string, error) {
 	var unset []error
 	expanded := variable.ReplaceAllStringFunc(text, func(reference string) string {
 		if strings.HasPrefix(reference, "$$") {

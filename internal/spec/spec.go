@@ -45,8 +45,9 @@ type Size int64
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Size) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(text))
-	if err != nil || int64(n) <= 0 {
-		return fmt.Errorf("%q is not a size; write it like 500MB", text)
+	// The parser drops commas, so that 1,5GB would be 15GB.
+	if err != nil || int64(n) <= 0 || slices.Contains(text, ',') {
+		return fmt.Errorf("%q is not a size; write it like 500MB or 1.5GB", text)
 	}
 	*s = Size(n)
 	return nil

@@ -86,6 +86,19 @@ func TestFaultsHaveTheirPlaces(t *testing.T) {
 		"quiet: true\n---\npath: in":    "2:1 a second YAML document",
 		"a: &a [*a]":                    "1:1 an alias refers to itself",
 		"quiet: true\npath: 'in":        "2:",
+		"code: !paid":                   "1:7 put text that starts with ! in quotes",
+		"code: !!paid":                  "1:7 put text that starts with !",
+		"\ufeffvalues: {ä: ! paid}":     "1:13 put text that starts with !",
+		"pattern: !*.xml":               "1:10 put text that starts with !",
+		"pattern: *.xml":                "1:10 unknown anchor '.xml' referenced; put text that starts with *",
+		`path: "C:\temp\new"`:           `1:7 path: "C:\temp\new" is not a path; put text with \ in single quotes`,
+		`path: "C:\scans"`:              `1:10 found unknown escape character; put text with \ in single quotes`,
+		"path: ~/in":                    "1:7 path: ~ means nothing here",
+		"limit: 1,5GB":                  `1:8 limit: "1,5GB" is not a size`,
+		"wait: 99999d2000000h":          `1:7 wait: "99999d2000000h" is not a duration`,
+		"targets: {host: a, port: NaN}": `1:26 targets.0.port: "NaN" is not a number`,
+		"quiet: true\n# f\xfcr":         "2:1 this line is not UTF-8",
+		"values:\n\ta: b":               "2:1 this line is indented with a tab",
 	} {
 		_, faults := decode(text)
 		if len(faults) != 1 || !strings.HasPrefix(fmt.Sprintf("%d:%d %s", faults[0].Line, faults[0].Column, faults[0].Error()), want) {
@@ -101,9 +114,8 @@ func TestAConstructorsFaultIsFoundInTheFile(t *testing.T) {
 	}
 	var faults spec.Faults
 	faults.Add(spec.At(spec.Unknown("port", "7", nil), "1", "port"), "targets")
-	faults.Locate(node)
-	if f := faults[0]; f.Line != 4 || f.Column != 11 || !strings.HasPrefix(f.Error(), "targets.1.port: ") {
-		t.Errorf("got %d:%d %v", f.Line, f.Column, f)
+	if err := faults.Report("a.yaml", node); !strings.HasPrefix(err.Error(), "a.yaml:4:11: targets.1.port: ") {
+		t.Error(err)
 	}
 }
 
@@ -122,11 +134,15 @@ func TestReferenceAndSchemaComeFromTheTags(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add("targets: [one, &two {host: two}, {<<: [*two]}]\nwait: 2d1h\nvalues: {a: '${A:-b}'}")
+	f.Add("limit: 1.5GB\npath: ../in\nformat: json\nquiet: on\ncode: !!str |\n  a\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		_, faults := decode(text)
+		s, faults := decode(text)
+		if faults == nil && (s.Wait < 0 || s.Limit < 0) {
+			t.Errorf("%+v was taken", s)
+		}
 		for _, fault := range faults {
-			if fault.Error() == "" {
-				t.Error("a fault says nothing")
+			if fault.Line < 1 && len(fault.Path) == 0 {
+				t.Errorf("%v has no place", fault)
 			}
 		}
 	})

@@ -1,0 +1,61 @@
+package config
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"rohrpost/internal/blob"
+	"rohrpost/internal/component"
+)
+
+const probeTime = 30 * time.Second
+
+// probe tries the surroundings of the installation, and of all components at once.
+func (c *compiler) probe(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	var wg sync.WaitGroup
+	errs := make([]error, len(c.plan.parts))
+	for i, p := range c.plan.parts {
+		if prober, ok := p.component.(component.Prober); ok {
+			wg.Go(func() { errs[i] = prober.Probe(ctx) })
+		}
+	}
+	if c.file.Sound() == nil {
+		c.probeSettings(ctx)
+	}
+	wg.Wait()
+	for i, err := range errs {
+		c.fail(c.plan.parts[i].path, err)
+	}
+}
+
+func (c *compiler) probeSettings(ctx context.Context) {
+	c.fail(path{"data"}, probeFolder(string(c.file.Data)))
+	if files := c.file.TLS; files != nil {
+		_, err := tls.LoadX509KeyPair(string(files.Cert), string(files.Key))
+		c.fail(path{"tls"}, err)
+	}
+	if c.file.Blobs != nil {
+		c.fail(path{"blobs"}, blob.ProbeBucket(ctx, *c.file.Blobs))
+	}
+}
+
+// probeFolder makes sure that dir can be written to, or be made.
+func probeFolder(dir string) error {
+	probe, err := os.CreateTemp(dir, ".check-*")
+	if errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
+		return probeFolder(filepath.Dir(dir))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write to %s: %w", dir, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}

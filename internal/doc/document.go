@@ -105,7 +105,7 @@ func (d *Document) SetAt(ref Ref, c Cell) {
 	if field == nil {
 		return
 	}
-	if !d.At(ref).Value.IsZero() || d.At(ref).Doubtful {
+	if old := d.At(ref); old.Doubtful && old.Value.IsZero() {
 		d.Findings = slices.DeleteFunc(d.Findings, func(f Finding) bool { return f.Ref == ref && f.Code == codeUnreadable })
 	}
 	d.put(d.ownRow(ref), ref, field, c)

@@ -55,9 +55,10 @@ func (w *Worker) workGroup(ctx context.Context, job store.Job) {
 	plan, done := w.borrowPlan()
 	defer done()
 	g := &group{Worker: w, lease: w.queue.Lease(job)}
+	pace := w.paceOf(job.Scenario)
 	if w.patiently(ctx, func(ctx context.Context) (err error) {
 		if g.paused, err = w.store.ExportsPaused(ctx); err == nil {
-			g.unstarted, err = g.lease.Claim(ctx)
+			g.unstarted, err = g.lease.Claim(ctx, int(pace.Load()))
 		}
 		return err
 	}) != nil || len(g.unstarted) == 0 {
@@ -65,10 +66,12 @@ func (w *Worker) workGroup(ctx context.Context, job store.Job) {
 	}
 	w.furnish(plan, g.unstarted...)
 
-	began, pace := time.Now(), w.paceOf(job.Scenario)
-	g.handBack(ctx, pace.Load())
-	taken := g.run(ctx, plan)
-	pace.Store(max(fewestInJob, int64(len(taken))*int64(jobTime)/max(1, int64(time.Since(began)))))
+	began := time.Now()
+	taken, reading := g.run(ctx, plan)
+	fit := func(allowed, took time.Duration) int64 {
+		return int64(len(taken)) * int64(allowed) / int64(max(took, time.Millisecond))
+	}
+	pace.Store(max(fewestInJob, min(fit(slice, reading), fit(jobTime, time.Since(began)))))
 	w.openGates(ctx, plan, taken...)
 }
 
@@ -83,8 +86,9 @@ type group struct {
 	unstarted []*store.Record
 }
 
-// run returns the documents that it took on.
-func (g *group) run(ctx context.Context, plan *config.Plan) (taken []*store.Record) {
+// run returns the documents that it took on, and how long it took to read them.
+func (g *group) run(ctx context.Context, plan *config.Plan) (taken []*store.Record, took time.Duration) {
+	began := time.Now()
 	// Reading can be done again, so it ends as soon as we are told to stop. A
 	// delivery is given time to finish.
 	reading, cancel := context.WithCancel(ctx)
@@ -94,7 +98,7 @@ func (g *group) run(ctx context.Context, plan *config.Plan) (taken []*store.Reco
 	var wg sync.WaitGroup
 	ready := make(chan struct{})
 	release := sync.OnceFunc(func() {
-		g.handBack(ctx, 0)
+		g.handBack(ctx)
 		close(ready)
 	})
 	timer := time.AfterFunc(slice, release)
@@ -109,9 +113,10 @@ func (g *group) run(ctx context.Context, plan *config.Plan) (taken []*store.Reco
 		})
 		taken = append(taken, r)
 	}
+	took = time.Since(began)
 	release()
 	wg.Wait()
-	return taken
+	return taken, took
 }
 
 func (g *group) next(ctx context.Context) *store.Record {
@@ -125,12 +130,11 @@ func (g *group) next(ctx context.Context) *store.Record {
 	return r
 }
 
-// handBack returns all but so many of the unstarted documents to the queue.
-func (g *group) handBack(ctx context.Context, keep int64) {
+// handBack returns the unstarted documents to the queue.
+func (g *group) handBack(ctx context.Context) {
 	g.mu.Lock()
-	keep = min(keep, int64(len(g.unstarted)))
-	rest := g.unstarted[keep:]
-	g.unstarted = g.unstarted[:keep]
+	rest := g.unstarted
+	g.unstarted = nil
 	g.mu.Unlock()
 	g.giveUp(ctx, rest...)
 }

@@ -154,7 +154,7 @@ func (w *Worker) paceOf(scenario string) *atomic.Int64 {
 	defer w.mu.Unlock()
 	if w.paces[scenario] == nil {
 		w.paces[scenario] = &atomic.Int64{}
-		w.paces[scenario].Store(math.MaxInt64)
+		w.paces[scenario].Store(math.MaxInt)
 	}
 	return w.paces[scenario]
 }
@@ -166,10 +166,10 @@ const dueSoon = 500 * time.Millisecond
 func (w *Worker) Drain(ctx context.Context) error {
 	for {
 		// A job may still open a batch's gate after its last document has stopped.
-		idle := w.active.Load() == 0
-		busy, err := w.store.Busy(ctx, w.served(), time.Now().Add(dueSoon))
-		if err != nil || idle && !busy && w.active.Load() == 0 {
-			return err
+		if w.active.Load() == 0 {
+			if busy, err := w.store.Busy(ctx, w.served(), time.Now().Add(dueSoon)); err != nil || !busy && w.active.Load() == 0 {
+				return err
+			}
 		}
 		if !pause.For(ctx, 5*time.Millisecond) {
 			return ctx.Err()

@@ -105,18 +105,17 @@ func (s *Store) commit(group []*write) (blamable bool, err error) {
 // Tx is a write transaction. It collects rows and writes them in bulk, before
 // anything is read and before it commits.
 type Tx struct {
-	store      *Store
-	sql        *sql.Tx
-	ctx        context.Context // a write that has begun is never cancelled
-	statements map[string]*sql.Stmt
-	head, end  link // of the history: as we found it, and as we leave it
-	changes    []*Change
-	events     [][]any
-	committed  []func()
+	store     *Store
+	sql       *sql.Tx
+	ctx       context.Context // a write that has begun is never cancelled
+	head, end link            // of the history: as we found it, and as we leave it
+	changes   []*Change
+	events    [][]any
+	committed []func()
 }
 
 func (s *Store) begin() (*Tx, error) {
-	tx := &Tx{store: s, ctx: context.Background(), statements: map[string]*sql.Stmt{}}
+	tx := &Tx{store: s, ctx: context.Background()}
 	var err error
 	if tx.sql, err = s.writer.BeginTx(tx.ctx, nil); err != nil {
 		return nil, err

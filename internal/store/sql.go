@@ -22,14 +22,7 @@ func (tx *Tx) query(_ context.Context, query string, args ...any) (*sql.Rows, er
 	if err := tx.flush(); err != nil {
 		return nil, err
 	}
-	statement, err := tx.prepared(query)
-	if err != nil {
-		return nil, err
-	}
-	if statement == nil {
-		return tx.sql.QueryContext(tx.ctx, query, args...)
-	}
-	return statement.QueryContext(tx.ctx, args...)
+	return tx.sql.QueryContext(tx.ctx, query, args...)
 }
 
 // exec returns the number of rows that were changed.
@@ -37,29 +30,11 @@ func (tx *Tx) exec(query string, args ...any) (int64, error) {
 	if err := tx.flush(); err != nil {
 		return 0, err
 	}
-	statement, err := tx.prepared(query)
-	if err != nil {
-		return 0, err
-	}
-	var result sql.Result
-	if statement == nil {
-		result, err = tx.sql.ExecContext(tx.ctx, query, args...)
-	} else {
-		result, err = statement.ExecContext(tx.ctx, args...)
-	}
+	result, err := tx.sql.ExecContext(tx.ctx, query, args...)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
-}
-
-// prepared returns nil where the driver caches statements by itself.
-func (tx *Tx) prepared(query string) (statement *sql.Stmt, err error) {
-	if statement = tx.statements[query]; statement == nil && tx.store.prepare {
-		statement, err = tx.sql.PrepareContext(tx.ctx, query)
-		tx.statements[query] = statement
-	}
-	return statement, err
 }
 
 // insert writes rows into a table, given with its columns, and returns how many

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // the driver
 )
 
 // SQLiteFile is the name of the database in the data folder.
@@ -27,12 +25,12 @@ func openSQLite(_ context.Context, o Options) (database, error) {
 	}
 	file := "file:" + (&url.URL{Path: filepath.ToSlash(filepath.Join(o.Dir, SQLiteFile))}).EscapedPath() + "?_pragma=busy_timeout(60000)"
 	// synchronous is FULL because a source deletes its input after our commit.
-	writer, err := sql.Open("sqlite", file+"&_txlock=immediate&_pragma=synchronous(FULL)"+
+	writer, err := openCaching(file + "&_txlock=immediate&_pragma=synchronous(FULL)" +
 		"&_pragma=cache_size(-4000)&_pragma=wal_autocheckpoint(2000)&_pragma=journal_size_limit(33554432)&_pragma=temp_store(MEMORY)")
 	if err != nil {
 		return database{}, err
 	}
-	reader, err := sql.Open("sqlite", file+"&_pragma=query_only(1)&_pragma=cache_size(-1000)")
+	reader, err := openCaching(file + "&_pragma=query_only(1)&_pragma=cache_size(-1000)")
 	if err != nil {
 		return database{}, errors.Join(err, writer.Close())
 	}
@@ -43,7 +41,7 @@ func openSQLite(_ context.Context, o Options) (database, error) {
 	queueLock := flock.New(filepath.Join(o.Dir, "queue.lock")) // the system releases it when the process dies
 	driver := &wakingDriver{Driver: riversqlite.New(writer), queues: make(chan string, 256)}
 	return database{
-		reader: reader, writer: writer, dialect: goose.DialectSQLite3, driver: driver, maxRows: 1, prepare: true,
+		reader: reader, writer: writer, dialect: goose.DialectSQLite3, driver: driver, maxRows: 1,
 		now:    "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
 		tables: "SELECT name FROM sqlite_master WHERE type = 'table'",
 		anyOf:  func(n int) string { return fmt.Sprintf("IN (SELECT value FROM json_each($%d))", n) },

@@ -68,8 +68,6 @@ type database struct {
 	snapshot []string
 	// maxRows is how many rows are best written by one statement.
 	maxRows int
-	// prepare is set where the driver has no statement cache of its own.
-	prepare bool
 	// anyOf completes "column ..." to test for one of the values in parameter n.
 	anyOf func(n int) string
 	list  func(values []string) any

@@ -206,7 +206,7 @@ func BenchmarkCeiling(b *testing.B) {
 			var left sync.WaitGroup
 			var queue *store.Queue
 			queue, err := s.OpenQueue(store.NewID(), 4, func(ctx context.Context, job store.Job) {
-				records, err := queue.Lease(job).Claim(ctx)
+				records, err := queue.Lease(job).Claim(ctx, len(job.Documents))
 				for _, state := range []doc.State{doc.Running, doc.Done} {
 					for _, r := range records {
 						r.State = state

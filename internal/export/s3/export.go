@@ -52,29 +52,61 @@ func (e *exporter) Export(ctx context.Context, p *component.Parcel) (doc.Receipt
 		return nil, err
 	}
 	d := &delivery{exporter: e, parcel: p, load: load}
-	if err := e.gate.Do(ctx, func() error { return e.Classify(d.run(ctx)) }); err != nil {
+	if err := d.run(ctx); err != nil {
 		return nil, err
 	}
 	return doc.Receipt{"bucket": e.Name, "path": e.Prefix + d.names[0]}, nil
 }
 
-func (d *delivery) run(ctx context.Context) (err error) {
+func (d *delivery) run(ctx context.Context) error {
 	defer d.held.release(d)
-	if d.parcel.Memo == "" {
-		err = d.choose(ctx)
-	} else {
+	admitted := func(step func(context.Context) error) error {
+		return d.gate.Do(ctx, func() error { return d.Classify(step(ctx)) })
+	}
+	// Where the store guards the names, they can wait for their turn after the commit,
+	// which many deliveries then share.
+	if d.parcel.Memo == "" && d.strict.Load() {
+		if err := admitted(d.choose); err != nil {
+			return err
+		}
+		if err := d.commit(ctx); err != nil {
+			return err
+		}
+	}
+	return admitted(d.finish)
+}
+
+// finish goes on from wherever the delivery has got to.
+func (d *delivery) finish(ctx context.Context) (err error) {
+	switch {
+	case d.names != nil:
+	case d.parcel.Memo == "":
+		err = d.chooseAndCommit(ctx)
+	default:
 		err = d.resume(ctx)
 	}
 	for clashes := 0; err == nil; clashes++ {
 		if err = d.store(ctx); !errors.Is(err, errTaken) || clashes == maxClashes {
 			return err
 		}
-		err = d.choose(ctx)
+		err = d.chooseAndCommit(ctx)
 	}
 	return err
 }
 
-// choose finds free names for the objects that are not stored, and commits them.
+func (d *delivery) chooseAndCommit(ctx context.Context) error {
+	if err := d.choose(ctx); err != nil {
+		return err
+	}
+	return d.commit(ctx)
+}
+
+func (d *delivery) commit(ctx context.Context) error {
+	memo, _ := json.Marshal(d.names) // text always encodes
+	return d.parcel.Save(ctx, string(memo))
+}
+
+// choose finds free names for the objects that are not stored.
 func (d *delivery) choose(ctx context.Context) error {
 	for choice := 1; choice < maxChoice; choice++ {
 		if choice > countedChoices {
@@ -92,8 +124,7 @@ func (d *delivery) choose(ctx context.Context) error {
 			return err
 		} else if free {
 			d.names = slices.Concat(d.names[:d.next], names)
-			memo, _ := json.Marshal(d.names) // text always encodes
-			return d.parcel.Save(ctx, string(memo))
+			return nil
 		}
 	}
 	return fault.Unavailable(fmt.Errorf("%s claims to have an object of any name; is the endpoint an S3 store?", d.Bucket), 0)
@@ -129,7 +160,7 @@ func (d *delivery) resume(ctx context.Context) error {
 	case d.next < len(d.names) && d.collected:
 		return fault.InDoubt(fmt.Errorf("%s is not in the bucket: it either never arrived or was collected", d.names[d.next]))
 	case taken || !d.held.take(d, d.names[d.next:]):
-		return d.choose(ctx)
+		return d.chooseAndCommit(ctx)
 	}
 	return nil
 }

@@ -3,12 +3,14 @@ package mail_test
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"mime/quotedprintable"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/jhillyerd/enmime/v2"
 	"pgregory.net/rapid"
@@ -221,6 +223,40 @@ func FuzzOutlook(f *testing.F) {
 }
 
 func FuzzWinmail(f *testing.F) { fuzz(f, media.TNEF, mailtest.Winmail("text", "a.pdf", "x")) }
+
+// richText returns a winmail.dat that has nothing but a body in RTF.
+func richText(compression, rtf string) string {
+	value := "........" + compression + "...." + rtf
+	property := "\x01\x00\x00\x00\x02\x01\x09\x10\x01\x00\x00\x00" + string(binary.LittleEndian.AppendUint32(nil, uint32(len(value)))) + value
+	return "\x78\x9f\x3e\x22\x01\x00" + mailtest.Attribute(1, 0x69003, property)
+}
+
+func TestRichText(t *testing.T) {
+	for rtf, want := range map[string]string{
+		`{\rtf1{\fonttbl{\f0 Arial;}}M\'e4rz\tab 1,00\par \{x\}}`: "März\t1,00\n{x}",
+		`{\rtf1\ansicpg1251 \'f7\u8364?1}`:                        "ч€1",
+		`{\rtf1\uc0 \u8364 119,00}`:                               "€119,00",
+		`{\rtf1\uc2 \u8364\'a2\'e3119,00}`:                        "€119,00",
+		`{\rtf1{\uc0 \u8364 1}\u8364?19}`:                         "€1€19",
+		`{\rtf1 \u8364\par 119,00}`:                               "€\n119,00",
+	} {
+		if m, err := read(richText("MELA", rtf), media.TNEF); err != nil || m.Text() != want {
+			t.Errorf("%s gave %+v, %v; want %q", rtf, m, err, want)
+		}
+	}
+}
+
+func FuzzRichText(f *testing.F) {
+	f.Add(`{\rtf1\ansicpg1252\uc1{\*\x}\'e4\u223?\par}`)
+	f.Add("\x01\x00\x0a {\\*\\x}\x00Gr\\'fc\\u")
+	f.Fuzz(func(t *testing.T, rtf string) {
+		for _, compression := range []string{"MELA", "LZFu"} {
+			if m, err := read(richText(compression, rtf), media.TNEF); err != nil || !utf8.ValidString(m.Plain) {
+				t.Errorf("got %+v, %v", m, err)
+			}
+		}
+	})
+}
 
 func FuzzEnvelope(f *testing.F) {
 	f.Add("\x30\x80\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02\xa0\x80\x30\x80\x02\x01\x01\x31\x00\x30\x80\x06\x01x\xa0\x80\x24\x80\x04\x01a\x04\x01b\x00\x00")

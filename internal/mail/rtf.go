@@ -15,47 +15,55 @@ var (
 	rtfText   = map[string]string{"par": "\n", "line": "\n", "row": "\n", "tab": "\t", "cell": "\t", "emdash": "—", "endash": "–", "bullet": "•"}
 )
 
+// rtfGroup is what holds within a pair of braces.
+type rtfGroup struct {
+	unseen   bool
+	standIns int // how many bytes follow a Unicode character, for readers that know none
+}
+
 // textOfRTF serves the Outlook messages that have their body in no other form.
 func textOfRTF(rtf []byte) string {
 	var out strings.Builder
 	var run []byte // in the code page
-	charset, depth, unseenFrom, standIn := "cp1252", 0, 0, false
+	var around []rtfGroup
+	charset, group, skip := "cp1252", rtfGroup{standIns: 1}, 0
 	write := func(text string) {
-		out.WriteString(decode(run, charset) + text)
-		run = run[:0]
+		if len(run) > 0 {
+			out.WriteString(decode(run, charset))
+		}
+		out.WriteString(text)
+		run, skip = run[:0], 0
 	}
 	for match := rtfToken.FindSubmatch(rtf); match != nil; match = rtfToken.FindSubmatch(rtf) {
 		token, word := match[0], string(match[1])
+		number, _ := strconv.Atoi(string(match[2]))
 		_, rtf, _ = bytes.Cut(rtf, token)
 		var text []byte
 		switch {
 		case token[0] == '{':
-			depth++
+			around = append(around, group)
 		case token[0] == '}':
-			if depth--; depth < unseenFrom {
-				unseenFrom = 0
+			if last := len(around) - 1; last >= 0 {
+				group, around, skip = around[last], around[:last], 0
 			}
-		case unseenFrom > 0:
-		case string(token) == `\*` || slices.Contains(rtfUnseen, word):
-			unseenFrom = depth
+		case group.unseen || string(token) == `\*` || slices.Contains(rtfUnseen, word):
+			group.unseen = true
 		case word == "ansicpg":
-			charset = "cp" + string(match[2])
+			charset = "cp" + strconv.Itoa(number)
+		case word == "uc":
+			group.standIns = max(0, number)
 		case word == "u":
-			code, _ := strconv.Atoi(string(match[2]))
-			write(string(rune(uint16(code))))
-			standIn = true
+			write(string(rune(uint16(number))))
+			skip = group.standIns
 		case word != "":
 			write(rtfText[word])
 		case bytes.HasPrefix(token, []byte(`\'`)):
 			text = unescape(nil, token[1:], '\'')
 		default:
-			text = bytes.ReplaceAll(token, []byte(`\~`), []byte(" "))
-			text = bytes.TrimPrefix(text, []byte(`\`))
+			text = bytes.TrimPrefix(bytes.ReplaceAll(token, []byte(`\~`), []byte(" ")), []byte(`\`))
 		}
-		if standIn && len(text) > 0 { // for readers that know no Unicode
-			text, standIn = text[1:], false
-		}
-		run = append(run, text...)
+		skipped := min(skip, len(text))
+		run, skip = append(run, text[skipped:]...), skip-skipped
 	}
 	write("")
 	return strings.TrimSpace(strings.TrimRight(out.String(), "\x00"))

@@ -1,5 +1,5 @@
-// Package testserver gives tests real servers on loopback: PostgreSQL, OpenSSH
-// and SeaweedFS. Each is started when a test first asks for it, is shared by the
+// Package testserver gives tests real servers on loopback: PostgreSQL, OpenSSH,
+// Dovecot and SeaweedFS. Each is started when a test first asks for it, is shared by the
 // tests of one package, and ends with them, however they end. A test is skipped
 // where the program is not installed.
 package testserver

@@ -16,11 +16,6 @@ type Naming struct {
 	Name string `yaml:"name" doc:"The new file's name without its extension, as a template such as {{ invoice_number }}. By default, or where that gives nothing, it is that of the file converted."`
 }
 
-// Macros returns the compiler for a converter's templates.
-func Macros(env component.Env) *macro.Compiler {
-	return macro.For(env)
-}
-
 // Namer names the files of one converter.
 type Namer struct {
 	converter string
@@ -30,7 +25,7 @@ type Namer struct {
 // Compile returns the namer of a converter. Its name tells a new file from an
 // original that is called the same.
 func (n Naming) Compile(converter string, env component.Env) (Namer, error) {
-	template, err := Macros(env).Template(n.Name)
+	template, err := macro.For(env).Template(n.Name)
 	return Namer{converter, template}, spec.At(err, "name")
 }
 

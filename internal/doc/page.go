@@ -18,6 +18,8 @@ type Page struct {
 	Recognized bool      `json:"recognized,omitzero"`
 	Lines      []Line    `json:"lines,omitempty"` // in reading order
 	Barcodes   []Barcode `json:"barcodes,omitempty"`
+	// Illegible is where there seems to be print that could not be read.
+	Illegible []Box `json:"illegible,omitempty"`
 }
 
 // Line is words that stand close together on one baseline. A wide gap, as

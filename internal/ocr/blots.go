@@ -8,7 +8,7 @@ import (
 	"rohrpost/internal/doc"
 )
 
-// blotted is the most confidence in a character that is under or beside a blot.
+// blotted is the most confidence in what is struck out, or under or beside a blot.
 const blotted = 0.4
 
 // checkBlots puts numbers in doubt that are partly hidden. The networks read a
@@ -33,6 +33,17 @@ func (n *native) checkBlots(l *line) {
 		}
 		doubt := doubtAt(&w.Word, at)
 		doubt.Confidence, w.Confidence = min(doubt.Confidence, blotted), min(w.Confidence, blotted)
+	}
+}
+
+// checkStrokes puts words in doubt that are struck out. A straight stroke is taken
+// out like a table's rule, after which they may read as well as any.
+func (n *native) checkStrokes(l *line) {
+	strokes := n.page.Strokes(l.Line)
+	for i, span := range l.wordSpans() {
+		if slices.ContainsFunc(strokes, func(at float32) bool { return span.From < at && at < span.To }) {
+			l.words[i].Confidence = min(l.words[i].Confidence, blotted)
+		}
 	}
 }
 

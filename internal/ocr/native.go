@@ -105,15 +105,18 @@ func (n *native) Recognize(ctx context.Context, img *image.Gray, dpi float32) (d
 	points := raster.PointsPerInch / dpi
 	page := blankPage(img.Rect.Size(), points, upright.turn)
 	page.Skew = upright.skew
-	for _, l := range withoutShadows(onlyText(lines)) {
+	text := withoutShadows(onlyText(lines))
+	for _, l := range text {
 		l.respace()
 		n.checkZeros(l)
 		n.checkBlots(l)
+		n.checkStrokes(l)
 		if words := l.placeWords(points); len(words) > 0 {
 			page.Lines = append(page.Lines, doc.Line{Words: words})
 		}
 	}
 	page.SortLines()
+	page.Illegible = n.illegible(lines, text, upright.turn, points)
 	return page, nil
 }
 

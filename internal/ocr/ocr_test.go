@@ -271,6 +271,40 @@ func TestANumberUnderABlotIsDoubted(t *testing.T) {
 	}
 }
 
+func TestASpoiledNumberIsDoubtedOrMarkedIllegible(t *testing.T) {
+	r, number := native(t), image.Rect(396, 424, 572, 452)
+	across := func(thickness, beyond int) func(*sheet) {
+		return func(s *sheet) {
+			s.fill(image.Rect(number.Min.X-beyond, 439-thickness/2, number.Max.X+beyond, 439+thickness/2), 0)
+		}
+	}
+	for name, spoil := range map[string]func(*sheet){
+		"clean": nil, "struck out": across(2, 0), "ruled through": across(2, 80), "marker": across(12, 5), "blacked out": across(32, 5),
+		"smeared": func(s *sheet) {
+			for shift := range 12 {
+				s.print(400+shift, 448+shift%4, "4517342159")
+			}
+		},
+	} {
+		for turn := range 2 {
+			s := letterSheet(t)
+			s.print(100, 450, "Bestellnummer")
+			if s.print(400, 450, "4517342159"); spoil != nil {
+				spoil(s)
+			}
+			page := read(t, r, raster.Turned(-turn).Apply(s.Gray))
+			there := func(b doc.Box) bool { return b.X0 < 200 && b.X1 > 150 && b.Y0 < 158 && b.Y1 > 158 }
+			noticed := slices.ContainsFunc(page.Illegible, there)
+			for _, line := range page.Lines {
+				noticed = noticed || slices.ContainsFunc(line.Words, func(w doc.Word) bool { return there(w.Box) && w.Confidence < 0.5 })
+			}
+			if noticed != (spoil != nil) {
+				t.Errorf("%s, turn %d: %v, illegible at %v", name, turn, page.Lines[len(page.Lines)-1], page.Illegible)
+			}
+		}
+	}
+}
+
 func TestPagesWithoutText(t *testing.T) {
 	r, random := native(t), rand.New(rand.NewPCG(3, 4))
 	for _, size := range []image.Point{{0, 0}, {1, 1}, {7, 900}, {900, 3}, {9, 9}, {400, 300}} {

@@ -99,17 +99,7 @@ func turned(p doc.Page, quarters int) doc.Page {
 	if quarters&3 == 0 {
 		return p
 	}
-	m := object.Turn(quarters, float64(p.Width), float64(p.Height))
-	lines, codes := p.Lines, p.Barcodes
-	p.Lines, p.Barcodes = nil, nil
-	for _, line := range lines {
-		p.Lines = append(p.Lines, doc.Line{Words: append([]doc.Word(nil), line.Words...)})
-	}
-	pdf.MapBoxes(p.Lines, m)
-	for _, code := range codes {
-		code.Box = pdf.Box(m.Bounds(pdf.Rect(code.Box)))
-		p.Barcodes = append(p.Barcodes, code)
-	}
+	pdf.MapBoxes(&p, object.Turn(quarters, float64(p.Width), float64(p.Height)))
 	if quarters&1 == 1 {
 		p.Width, p.Height = p.Height, p.Width
 	}

@@ -18,24 +18,25 @@ func combine(own, read doc.Page) doc.Page {
 	if own.Lines == nil {
 		return read
 	}
-	if read.Lines == nil {
-		own.Lines, own.Recognized = soundLines(own, nil), true
-		return own
+	if read.Lines == nil { // nothing has shown which way up the pixels stand
+		pdf.MapBoxes(&read, object.Turn(own.Turn-read.Turn, float64(read.Width), float64(read.Height)))
+		read.Width, read.Height, read.Turn, read.Skew = own.Width, own.Height, own.Turn, own.Skew
 	}
-	pdf.MapBoxes(own.Lines, object.Turn(read.Turn-own.Turn, float64(own.Width), float64(own.Height)))
+	pdf.MapBoxes(&own, object.Turn(read.Turn-own.Turn, float64(own.Width), float64(own.Height)))
 	if own.Lines = soundLines(own, wordsOf(read)); len(own.Lines) == 0 {
 		return read
 	}
 	kept := wordsOf(own)
+	written := func(b doc.Box) bool {
+		return slices.ContainsFunc(kept, func(k doc.Word) bool { return overlaps(b, k.Box) })
+	}
 	for _, line := range read.Lines {
-		line.Words = slices.DeleteFunc(line.Words, func(w doc.Word) bool {
-			return slices.ContainsFunc(kept, func(k doc.Word) bool { return overlaps(w.Box, k.Box) })
-		})
+		line.Words = slices.DeleteFunc(line.Words, func(w doc.Word) bool { return written(w.Box) })
 		if len(line.Words) > 0 {
 			own.Lines = append(own.Lines, line)
 		}
 	}
-	read.Lines = own.Lines
+	read.Lines, read.Illegible = own.Lines, slices.DeleteFunc(read.Illegible, written)
 	read.SortLines()
 	return read
 }

@@ -124,6 +124,31 @@ func (w Work) known(f doc.File) (pages []doc.Page) {
 	return pages
 }
 
+// Keep gives a document pages that were read. One that was read before keeps its
+// position, which values refer to, and its codes.
+func Keep(d *doc.Document, read []doc.Page) {
+	type key struct {
+		file   string
+		number int
+	}
+	all, positions := slices.Clone(d.Pages), map[key]int{}
+	for i, page := range all {
+		positions[key{page.File, page.Number}] = i
+	}
+	for _, page := range read {
+		i, known := positions[key{page.File, page.Number}]
+		if !known {
+			all = append(all, page)
+			continue
+		}
+		if page.Turn == all[i].Turn {
+			page.Barcodes = all[i].Barcodes
+		}
+		all[i] = page
+	}
+	d.Pages = all
+}
+
 // List returns all pages of the files. Those whose text the document does not
 // have yet come with their size alone.
 func (w Work) List(ctx context.Context, files ...doc.File) ([]doc.Page, error) {
@@ -218,9 +243,9 @@ func recognize(s source, own doc.Page, r Recognition) (doc.Page, error) {
 	if err != nil {
 		return own, err
 	}
-	pdf.MapBoxes(read.Lines, v.toPage(s, own.Number, read.Turn, float64(read.Width), float64(read.Height)))
+	pdf.MapBoxes(&read, v.toPage(s, own.Number, read.Turn, float64(read.Width), float64(read.Height)))
 	page := blankPage(s, own.Number, read.Turn)
-	page.Skew, page.Lines, page.Recognized = read.Skew, read.Lines, true
+	page.Skew, page.Lines, page.Illegible, page.Recognized = read.Skew, read.Lines, read.Illegible, true
 	return combine(own, page), nil
 }
 

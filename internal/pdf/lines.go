@@ -21,12 +21,22 @@ func Rect(b doc.Box) object.Rect {
 	return object.Rect{X0: float64(b.X0), Y0: float64(b.Y0), X1: float64(b.X1), Y1: float64(b.Y1)}
 }
 
-// MapBoxes moves all words to another frame.
-func MapBoxes(lines []doc.Line, m object.Matrix) {
-	for _, line := range lines {
-		for i, w := range line.Words {
-			line.Words[i].Box = Box(m.Bounds(Rect(w.Box)))
+// MapBoxes moves all that has a place on a page to another frame. It changes no
+// slice that the page had.
+func MapBoxes(page *doc.Page, m object.Matrix) {
+	move := func(b *doc.Box) { *b = Box(m.Bounds(Rect(*b))) }
+	page.Lines, page.Barcodes, page.Illegible = slices.Clone(page.Lines), slices.Clone(page.Barcodes), slices.Clone(page.Illegible)
+	for i, line := range page.Lines {
+		page.Lines[i].Words = slices.Clone(line.Words)
+		for j := range line.Words {
+			move(&page.Lines[i].Words[j].Box)
 		}
+	}
+	for i := range page.Barcodes {
+		move(&page.Barcodes[i].Box)
+	}
+	for i := range page.Illegible {
+		move(&page.Illegible[i])
 	}
 }
 

@@ -164,7 +164,7 @@ func layOut(words []word, width, height float64) doc.Page {
 		if group.SortLines(); further == 0 {
 			page.Skew = group.Skew
 		}
-		MapBoxes(group.Lines, object.Turn(-further, sizes[turn%2][0], sizes[turn%2][1]))
+		MapBoxes(&group, object.Turn(-further, sizes[turn%2][0], sizes[turn%2][1]))
 		page.Lines = slices.Concat(page.Lines, group.Lines)
 	}
 	return page

@@ -71,7 +71,7 @@ func newConverter(c config, env component.Env, pool *pages.Pool) (*converter, er
 		made.program = filepath.Join(env.Dir, made.program)
 	}
 	for i, argument := range c.Run[1:] {
-		template, err := converted.Macros(env).Template(argument)
+		template, err := macro.For(env).Template(argument)
 		faults.Add(err, "run", strconv.Itoa(i+1))
 		made.arguments = append(made.arguments, template)
 	}

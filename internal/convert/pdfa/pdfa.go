@@ -39,7 +39,7 @@ func Kind(pool *pages.Pool) component.Kind[component.Converter] {
 	}, func(c config, env component.Env) (component.Converter, error) {
 		var faults spec.Faults
 		template := func(key, source string) *macro.Template {
-			t, err := converted.Macros(env).Template(source)
+			t, err := macro.For(env).Template(source)
 			faults.Add(err, key)
 			return t
 		}

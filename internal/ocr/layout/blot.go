@@ -26,3 +26,32 @@ func (p *Page) Blot(l Line, part Span) (at float32, found bool) {
 	}
 	return 0, false
 }
+
+// Strokes returns places at which a rule runs along a line, through its letters.
+func (p *Page) Strokes(l Line) (places []float32) {
+	const lowest, highest = 0.2, 0.75 // ascents above the baseline
+	if l.Inverse {
+		return nil
+	}
+	back := Point{l.Direction.X, -l.Direction.Y}
+	for _, post := range p.glyphs[:p.posts] {
+		if post = p.turn(post, l.Turn); post.width() > 0 {
+			at := Point{post.middle() - l.Start.X, post.y0 - l.Start.Y}.rotate(back)
+			if at.X > 0 && at.X < l.Length && -at.Y > lowest*l.Ascent && -at.Y < highest*l.Ascent {
+				places = append(places, at.X)
+			}
+		}
+	}
+	return places
+}
+
+// Bars returns the solid dark areas that have no letters in them, as after so many
+// quarter turns. One may hide a line of text.
+func (p *Page) Bars(turn int) []Line {
+	bars := make([]Line, len(p.bars))
+	for i, bar := range p.bars {
+		bar = p.turn(bar, turn)
+		bars[i] = Line{Turn: turn, Start: Point{bar.x0, bar.y1}, Direction: Point{X: 1}, Length: bar.width(), Ascent: bar.height()}
+	}
+	return bars
+}

@@ -171,12 +171,13 @@ func appendRuns(runs []run, y, x int32, mask uint64) []run {
 }
 
 // findLight returns the glyphs that are lighter than their ground: the holes in
-// dark panels. It overwrites the thresholds.
+// dark panels. It notes the panels that have none, and overwrites the thresholds.
 func (p *Page) findLight(level int) (light []blob, panels ground) {
 	const (
 		panelBrightness = 0.72 // of the page's paper
 		lowestPanel     = 9    // pixels
 		leastFill       = 0.4  // of a panel's box
+		solidFill       = 0.75
 	)
 	t := &p.tiles
 	limit := byte(panelBrightness * float32(t.brightness(brightQuantile)))
@@ -193,6 +194,8 @@ func (p *Page) findLight(level int) (light []blob, panels ground) {
 			for _, r := range panel.runs {
 				panels[r.y] = append(panels[r.y], r)
 			}
+		} else if panel.fill() >= solidFill {
+			p.bars = append(p.bars, p.scaled(panel, dark))
 		}
 	}
 	return light, panels

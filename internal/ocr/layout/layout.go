@@ -24,6 +24,8 @@ type Page struct {
 	tiles   tiles
 	cutout  []byte
 	glyphs  []glyph // in the image's pixels
+	posts   int     // how many of them, at the start, are pieces of rules
+	bars    []glyph
 	size    float32 // of a typical glyph
 	pixel   float32 // the side of a pixel of the level that the glyphs were found in
 }
@@ -48,7 +50,7 @@ func (g glyph) middle() float32 { return (g.x0 + g.x1) / 2 }
 
 // Load finds the glyphs of an image, which must not change while the page is in use.
 func (p *Page) Load(img *image.Gray) {
-	p.levels, p.glyphs, p.copied = append(p.levels[:0], img), p.glyphs[:0], false
+	p.levels, p.glyphs, p.bars, p.copied = append(p.levels[:0], img), p.glyphs[:0], nil, false
 	if negative(img) {
 		pixels := p.own(0).Pix
 		for i, v := range pixels {
@@ -80,7 +82,7 @@ func (p *Page) Load(img *image.Gray) {
 	for _, post := range found.posts {
 		p.glyphs = append(p.glyphs, p.scaled(post, fence))
 	}
-	p.size = float32(size) * p.pixel
+	p.posts, p.size = len(found.posts), float32(size)*p.pixel
 	p.addGlyphs(blobs, dark)
 	p.addGlyphs(light, inverse)
 }

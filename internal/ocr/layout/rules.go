@@ -95,7 +95,7 @@ func (found *rules) take(b blob, size int32) (ink []run) {
 				if found.runs = add(found.runs, r.y, x); r.y%post == 0 && x == r.x0 {
 					found.posts = append(found.posts, blob{x0: x, x1: x, y0: r.y, y1: r.y + post})
 				}
-			case height < down:
+			case height < down || b.width() < 2*size && width < across: // or a word on its side that the rule runs through
 				ink = add(ink, r.y, x)
 			}
 		}

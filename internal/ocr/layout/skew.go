@@ -6,13 +6,17 @@ import "math"
 func (p *Page) turned(turn int) []glyph {
 	glyphs := make([]glyph, len(p.glyphs))
 	for i, g := range p.glyphs {
-		w, h := float32(p.levels[0].Rect.Dx()), float32(p.levels[0].Rect.Dy())
-		for range turn {
-			g.x0, g.y0, g.x1, g.y1, w, h = h-g.y1, g.x0, h-g.y0, g.x1, h, w
-		}
-		glyphs[i] = g
+		glyphs[i] = p.turn(g, turn)
 	}
 	return glyphs
+}
+
+func (p *Page) turn(g glyph, quarters int) glyph {
+	w, h := float32(p.levels[0].Rect.Dx()), float32(p.levels[0].Rect.Dy())
+	for range quarters {
+		g.x0, g.y0, g.x1, g.y1, w, h = h-g.y1, g.x0, h-g.y0, g.x1, h, w
+	}
+	return g
 }
 
 // findSkew returns the slope at which the feet of the glyphs line up best.

@@ -67,6 +67,7 @@ func (s *step) Run(ctx context.Context, d *doc.Document) (component.Outcome, err
 		}
 	}
 	fill(d, found)
+	flagIllegible(d, text)
 	return component.Outcome{}, nil
 }
 

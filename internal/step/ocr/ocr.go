@@ -3,7 +3,6 @@ package ocr
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"rohrpost/internal/component"
@@ -51,18 +50,11 @@ func (s *step) Run(ctx context.Context, d *doc.Document) (component.Outcome, err
 	if err != nil || read == nil {
 		return component.Outcome{}, err
 	}
-	// A page that was read before keeps its position, which values refer to.
-	all := slices.Clone(d.Pages)
+	pages.Keep(d, read)
 	for _, page := range read {
-		if i := slices.IndexFunc(d.Pages, func(p doc.Page) bool { return p.File == page.File && p.Number == page.Number }); i >= 0 {
-			if page.Turn == all[i].Turn {
-				page.Barcodes = all[i].Barcodes
-			}
-			all[i] = page
-		} else {
-			all = append(all, page)
+		if why := pages.Illegible(page); !why.IsZero() {
+			d.Flag(doc.Warning, "", why)
 		}
 	}
-	d.Pages = all
 	return component.Outcome{}, nil
 }

@@ -2,16 +2,13 @@ package script
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/dop251/goja"
-	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
-	"github.com/dop251/goja/unistring"
 	"github.com/shopspring/decimal"
 
 	"rohrpost/internal/doc"
@@ -99,7 +96,7 @@ var operators = sync.OnceValue(func() map[string]*goja.Program {
 
 func (r *run) operator(name string) goja.Value {
 	if operators()[name] == nil {
-		return nil
+		return r.sizeCheck(name)
 	}
 	maker, err := r.vm.RunProgram(operators()[name])
 	r.check(err)
@@ -158,68 +155,4 @@ func (r *run) join(a, b goja.Value, hasDecimal bool) string {
 		}
 	}
 	return joined.String()
-}
-
-func rewriteOperators(program *ast.Program) { rewriteWithin(reflect.ValueOf(program.Body)) }
-
-// rewriteWithin walks by reflection, since goja has no visitor for its tree.
-func rewriteWithin(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Pointer:
-		rewriteWithin(v.Elem())
-	case reflect.Interface:
-		rewriteWithin(v.Elem())
-		if e, ok := reflect.TypeAssert[ast.Expression](v); ok {
-			v.Set(reflect.ValueOf(rewritten(e)))
-		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			rewriteWithin(v.Index(i))
-		}
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if field.IsExported() && field.Name != "DeclarationList" { // which repeats what is in the body
-				rewriteWithin(value)
-			}
-		}
-	default:
-	}
-}
-
-func rewritten(e ast.Expression) ast.Expression {
-	switch e := e.(type) {
-	case *ast.BinaryExpression:
-		if slices.Contains(arithmetic, e.Operator) || slices.Contains(comparisons, e.Operator) {
-			return operatorCall(e, e.Operator.String(), e.Left, e.Right)
-		}
-	case *ast.UnaryExpression:
-		if _, literal := e.Operand.(*ast.NumberLiteral); e.Operator == token.MINUS && !literal {
-			return operatorCall(e, negation, e.Operand)
-		}
-	case *ast.AssignExpression:
-		if slices.Contains(arithmetic, e.Operator) && repeatable(e.Left) {
-			return &ast.AssignExpression{Operator: token.ASSIGN, Left: e.Left, Right: operatorCall(e, e.Operator.String(), e.Left, e.Right)}
-		}
-	}
-	return e
-}
-
-// repeatable reports whether evaluating e twice does no more than once.
-func repeatable(e ast.Expression) bool {
-	switch e := e.(type) {
-	case *ast.Identifier, *ast.ThisExpression, *ast.NumberLiteral, *ast.StringLiteral:
-		return true
-	case *ast.DotExpression:
-		return repeatable(e.Left)
-	case *ast.BracketExpression:
-		return repeatable(e.Left) && repeatable(e.Member)
-	}
-	return false
-}
-
-func operatorCall(at ast.Node, operator string, operands ...ast.Expression) ast.Expression {
-	return &ast.CallExpression{
-		Callee:       &ast.Identifier{Name: unistring.String(operatorPrefix + operator), Idx: at.Idx0()},
-		ArgumentList: operands, LeftParenthesis: at.Idx0(), RightParenthesis: at.Idx1() - 1,
-	}
 }

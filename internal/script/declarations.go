@@ -14,9 +14,6 @@ import (
 // DeclarationsFile is the name under which [Declarations] belong beside the scripts.
 const DeclarationsFile = "rohrpost.d.ts"
 
-// EditorConfig is a jsconfig.json that has editors check the scripts beside it.
-const EditorConfig = `{"compilerOptions": {"checkJs": true, "strict": false, "target": "es2022", "lib": ["es2022"], "types": [], "moduleDetection": "force"}}` + "\n"
-
 //go:embed api.d.ts
 var api string
 

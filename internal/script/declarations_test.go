@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -35,14 +36,12 @@ func functionsPage() []byte {
 }
 
 func TestReferenceIsCurrent(t *testing.T) {
-	for name, want := range map[string][]byte{"functions.md": functionsPage(), script.DeclarationsFile: script.Declarations(nil)} {
-		path := filepath.Join("..", "..", "docs", "reference", name)
-		if *update {
-			write(t, path, want)
-		}
-		if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
-			t.Errorf("%s is stale; run: go test ./internal/script -update", path)
-		}
+	path, want := filepath.Join("..", "..", "docs", "reference", "functions.md"), functionsPage()
+	if *update {
+		write(t, path, want)
+	}
+	if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("%s is stale; run: make docs", path)
 	}
 }
 
@@ -54,7 +53,7 @@ func TestEditorsAcceptAGoodScriptAndMarkABadOne(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
 		script.DeclarationsFile: string(script.Declarations(doc.Catalogs{catalog})),
-		"jsconfig.json":         script.EditorConfig,
+		"jsconfig.json":         editorConfig(t),
 		"good.js": `const count = tables.lines.length;
 			fields.total = round(sum(tables.lines, l => l.amount) * 1.19, 2);
 			tables.lines.push({amount: decimal("1.50")});
@@ -67,6 +66,16 @@ func TestEditorsAcceptAGoodScriptAndMarkABadOne(t *testing.T) {
 	if report := string(out); strings.Count(report, "error TS") != 1 || !strings.Contains(report, "bad.js(1,") {
 		t.Errorf("want one error, in bad.js:\n%s", report)
 	}
+}
+
+// editorConfig is the jsconfig.json that the manual recommends.
+func editorConfig(t *testing.T) string {
+	t.Helper()
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "scripts.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(regexp.MustCompile(`\{"compilerOptions".*`).Find(page))
 }
 
 func write(t *testing.T, path string, content []byte) {

@@ -3,6 +3,7 @@ package script
 import (
 	"cmp"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/dop251/goja"
@@ -43,41 +44,39 @@ func (d *document) Set(name string, _ goja.Value) bool {
 
 func (d *document) Get(name string) goja.Value {
 	r := d.run
-	switch name {
-	case "fields":
+	switch {
+	case name == "fields":
 		if d.header == nil {
 			d.header = d.newRow("", 0)
 		}
 		return d.header.object
-	case "tables":
+	case name == "tables":
 		return r.vm.NewDynamicObject(tables{document: d})
-	case "readText":
-		return r.function(func(c call) any { return r.decode(d.read(c.Argument(0)), c.Argument(1)) })
-	case "readBytes":
-		return r.function(func(c call) any { return r.byteArray(d.read(c.Argument(0))) })
-	case "addFile":
-		return d.editor(d.addFile)
-	case "replaceFile":
-		return d.editor(d.replaceFile)
-	case "renameFile":
-		return d.editor(d.renameFile)
-	case "removeFile":
-		return d.editor(d.removeFile)
-	case "flag":
-		return d.editor(d.flag)
-	case "clone":
-		return r.function(d.clone)
+	case d.Has(name):
+		fact, err := d.macros.Fact(name)
+		r.check(err)
+		return r.toJS(fact)
 	}
-	if !d.Has(name) {
-		r.checkName(name, spec.Unknown("member of doc", name, append(d.Keys(), methods...)))
-		return nil
+	methods := d.methods()
+	if method, ok := methods[name]; ok {
+		return r.function(method)
 	}
-	fact, err := d.macros.Fact(name)
-	r.check(err)
-	return r.toJS(fact)
+	r.checkName(name, spec.Unknown("member of doc", name, append(d.Keys(), slices.Sorted(maps.Keys(methods))...)))
+	return nil
 }
 
-var methods = []string{"readText", "readBytes", "addFile", "replaceFile", "renameFile", "removeFile", "flag", "clone"}
+func (d *document) methods() map[string]func(call) any {
+	return map[string]func(call) any{
+		"readText":    func(c call) any { return d.run.decode(d.read(c.Argument(0)), c.Argument(1)) },
+		"readBytes":   func(c call) any { return d.run.byteArray(d.read(c.Argument(0))) },
+		"addFile":     d.editor(d.addFile),
+		"replaceFile": d.editor(d.replaceFile),
+		"renameFile":  d.editor(d.renameFile),
+		"removeFile":  d.editor(d.removeFile),
+		"flag":        d.editor(d.flag),
+		"clone":       d.clone,
+	}
+}
 
 func (d *document) checkEditable() {
 	if d.run.env.Phase == component.AfterExport {
@@ -85,11 +84,11 @@ func (d *document) checkEditable() {
 	}
 }
 
-func (d *document) editor(edit func(call) any) goja.Value {
-	return d.run.function(func(c call) any {
+func (d *document) editor(edit func(call) any) func(call) any {
+	return func(c call) any {
 		d.checkEditable()
 		return edit(c)
-	})
+	}
 }
 
 // file finds a file, given itself or its name.

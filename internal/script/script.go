@@ -63,7 +63,7 @@ func Compile(name, source string, grants Grants, env component.Env) (*Script, er
 	} else if err != nil {
 		return nil, err
 	}
-	rewriteOperators(tree)
+	rewrite(tree)
 	program, err := goja.CompileAST(tree, true)
 	if syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err); ok && syntax.File != nil {
 		return nil, fmt.Errorf("%s: %s", syntax.File.Position(syntax.Offset), syntax.Message)

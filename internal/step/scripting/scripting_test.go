@@ -17,6 +17,7 @@ import (
 	"rohrpost/internal/component/componenttest"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
+	"rohrpost/internal/script"
 	"rohrpost/internal/step/scripting"
 )
 
@@ -48,18 +49,20 @@ func TestValues(t *testing.T) {
 	for code, want := range map[string]string{
 		`a + b`:         "0.30",
 		`a * 1.19 - -b`: "0.319",
-		`[a + b === 0.3, a === fields.a, a !== b, a < b, a == null].join()`:                                  "true,true,true,true,false",
-		`(() => { let s = 0; for (const l of tables.lines) s += l.amount; return s })()`:                     "89.95",
-		`tables.lines.reduce((s, l) => s + l.amount, 0)`:                                                     "89.95",
-		`sum(tables.lines, l => l.amount).toFixed(1)`:                                                        "90.0",
-		`sortBy(tables.lines, l => l.amount)[0].sku`:                                                         "B",
-		"`${a} and ` + b + fields.out":                                                                       "0.10 and 0.2",
-		`fields.missing + 1`:                                                                                 "",
-		`fields.missing >= 0`:                                                                                "false",
-		`fields.count + 1 + "x" + (7 % 4) + -(2n)`:                                                           "4x3-2",
-		`addDays(fields.ordered, 30) + upper(fields.number)`:                                                 "2027-02-03R-17",
-		`JSON.stringify(tables)`:                                                                             `{"lines":[{"sku":"A","amount":"80.00"},{"sku":"B","amount":"9.95"}]}`,
-		`doc.readText(findFiles("*.txt")[0]) + doc.readBytes("order.txt").length`:                            "Grüße7",
+		`[a + b === 0.3, a === fields.a, a !== b, a < b, a == null].join()`:              "true,true,true,true,false",
+		`(() => { let s = 0; for (const l of tables.lines) s += l.amount; return s })()`: "89.95",
+		`tables.lines.reduce((s, l) => s + l.amount, 0)`:                                 "89.95",
+		`sum(tables.lines, l => l.amount).toFixed(1)`:                                    "90.0",
+		`sortBy(tables.lines, l => l.amount)[0].sku`:                                     "B",
+		"`${a} and ` + b + fields.out":                                                   "0.10 and 0.2",
+		`(tables.lines[tables.lines.length - 1].amount += 1)`:                            "10.95",
+		`["ab".repeat(2), Array(2).fill(1), Array(...[1, 2]), Array.from(tables.lines).length, Array.from(new Set("aa")), ({}).length = 2e9].join()`: "abab,1,1,1,2,2,a,2000000000",
+		`fields.missing + 1`:                                                      "",
+		`fields.missing >= 0`:                                                     "false",
+		`fields.count + 1 + "x" + (7 % 4) + -(2n)`:                                "4x3-2",
+		`addDays(fields.ordered, 30) + upper(fields.number)`:                      "2027-02-03R-17",
+		`JSON.stringify(tables)`:                                                  `{"lines":[{"sku":"A","amount":"80.00"},{"sku":"B","amount":"9.95"}]}`,
+		`doc.readText(findFiles("*.txt")[0]) + doc.readBytes("order.txt").length`: "Grüße7",
 		`[typeof require, typeof process, typeof fetch, typeof globalThis.seen, globalThis.seen = 1].join()`: "undefined,undefined,undefined,undefined,1",
 	} {
 		step := componenttest.Build(t, scripting.Kind, strconv.Quote("const {a, b} = fields; fields.out = "+code), env)
@@ -143,6 +146,14 @@ func TestRunawayScriptsAreStopped(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), `"memory"`) {
 		t.Errorf("got %v", err)
 	}
+	for _, code := range []string{
+		`"x".repeat(1e10)`, `const s = "x".repeat(1e5); s.repeat(1e5)`, `"".padStart("9999999999")`, `new Array(2e9).fill(0)`, `Array.from({length: 2e9})`,
+		`new Uint8Array(1e10)`, `new Float64Array(2e9)`, `new ArrayBuffer(1e10)`, `const a = []; a.length = 2e9; a.fill(0)`,
+	} {
+		if _, err := run(t, env, d, code, ""); err == nil || !strings.Contains(err.Error(), `"memory"`) || fault.ClassOf(err) != fault.ClassPermanent {
+			t.Errorf("%s: %v", code, err)
+		}
+	}
 	env.Limits.Script = 50 * time.Millisecond
 	for _, code := range []string{`for (;;) try { for (;;); } catch (e) {}`, `filter([1], () => { for (;;); })`, `(async () => { for (;;) await 1 })()`} {
 		if _, err := run(t, env, d, code, ""); err == nil || !strings.Contains(err.Error(), "limits.script") || fault.ClassOf(err) != fault.ClassPermanent {
@@ -220,6 +231,19 @@ func TestAfterExportReachesOnlyWhatIsGranted(t *testing.T) {
 	if _, err := run(t, env, d, `request(settings.erp)`, grants); err == nil || fault.ClassOf(err) != fault.ClassPassing {
 		t.Errorf("a host that is down gave %v", err)
 	}
+}
+
+// FuzzRewrite wants whatever JavaScript parses to compile or be refused, once its
+// operators are rewritten. It runs nothing.
+func FuzzRewrite(f *testing.F) {
+	env, _ := order(f, component.Steps)
+	f.Add(`let [a = 1 + 2, ...b] = new Array(3).fill(-x); a.length += b?.c.repeat(2); for (a[i - 1] of c) ({d = a < b} = e)`)
+	f.Add("class A { static #x = `${1 * 2}`; async *[a % 2](b = -c) { yield await Array.from(b) === 1 } }")
+	f.Fuzz(func(t *testing.T, code string) {
+		if compiled, err := script.Compile("a.js", code, script.Grants{}, env); (compiled == nil) == (err == nil) {
+			t.Errorf("got %v and %v", compiled, err)
+		}
+	})
 }
 
 func BenchmarkTypicalScript(b *testing.B) {

@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -33,7 +34,12 @@ type Entry struct {
 // List returns the files of an archive, without folders, links and what file
 // managers leave behind. A damaged archive is a permanent error.
 func List(r *io.SectionReader) ([]Entry, error) {
-	archive, err := zip.NewReader(r, r.Size())
+	listing := &rationed{r, maxDirectory}
+	archive, err := zip.NewReader(listing, r.Size())
+	if listing.left < 0 {
+		return nil, fault.Permanentf("the ZIP file lists too many files")
+	}
+	listing.left = math.MaxInt64
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no path is ever used as one
 		return nil, explain("the ZIP file", err)
 	}
@@ -52,6 +58,23 @@ func List(r *io.SectionReader) ([]Entry, error) {
 		}
 	}
 	return entries, nil
+}
+
+// maxDirectory bounds the list of an archive's files, which is held in memory before
+// they can be counted. It has room for some hundred thousand.
+const maxDirectory = 32 << 20
+
+// rationed ends after so many bytes, wherever they are read.
+type rationed struct {
+	file io.ReaderAt
+	left int64
+}
+
+func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= int64(len(p)); r.left < 0 {
+		return 0, io.ErrUnexpectedEOF
+	}
+	return r.file.ReadAt(p, offset)
 }
 
 // Names lists what the file at a path, as an index writes it, may be called

@@ -95,6 +95,9 @@ func signOf(before, after string) (sign string, ok bool) {
 var currencyWords = []string{"euro", "euros", "fr", "sfr", "frs", "franken", "dollar", "dollars", "kr", "zł", "kč", "ft", "lei"}
 
 func isCurrency(unit string) bool {
+	if strings.ContainsAny(unit, "¢￠") { // 50 ¢ is not 50
+		return false
+	}
 	// A sign may come with a country, as in US$, or with its code, as in € EUR.
 	word := strings.TrimSpace(strings.TrimFunc(unit, func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
 	if word == "" || strings.HasSuffix(unit, "$") && slices.Contains([]string{"US", "A", "AU", "C", "CA", "NZ", "HK", "S", "R"}, word) {

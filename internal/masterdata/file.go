@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rohrpost/internal/locale"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/sheet"
 )
 
@@ -56,10 +57,8 @@ func (f file) load(ctx context.Context) (*Table, version, error) {
 func (f file) settled(ctx context.Context) (version, error) {
 	v := f.version()
 	for range maxWaits {
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, min(settle, time.Until(time.Unix(0, v.time).Add(settle)))) { // a share's clock may be ahead
 			return v, ctx.Err()
-		case <-time.After(min(settle, time.Until(time.Unix(0, v.time).Add(settle)))): // a share's clock may be ahead
 		}
 		before := v
 		if v = f.version(); v == before {

@@ -128,21 +128,6 @@ func Summary(documents ...*doc.Document) string {
 	return strings.Join(lines, "\n")
 }
 
-// Fuzz wants every file to be read or refused for good.
-func Fuzz(f *testing.F, kind Kind, settings, name string, seeds ...string) {
-	env := Env(f)
-	reader := componenttest.Build(f, kind, settings, env)
-	for _, seed := range seeds {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, content string) {
-		documents, err := Read(t, reader, Deliver(t, env, name, content))
-		if (err == nil) == (len(documents) == 0) {
-			t.Errorf("got %d documents and %v", len(documents), err)
-		}
-	})
-}
-
 // Linear times a reader on a file of some rows and on one of a hundred times as
 // many. Their ns/row should be alike.
 func Linear(b *testing.B, kind Kind, settings, name string, file func(rows int) string) {
@@ -171,12 +156,17 @@ func Repeat(rows int, row, between string) string {
 }
 
 // ZIP packs pairs of name and content.
-func ZIP(tb testing.TB, files ...string) string {
+func ZIP(tb testing.TB, files ...string) string { return pack(tb, zip.Deflate, files) }
+
+// StoredZIP is [ZIP] without compression, which is much faster.
+func StoredZIP(tb testing.TB, files ...string) string { return pack(tb, zip.Store, files) }
+
+func pack(tb testing.TB, method uint16, files []string) string {
 	tb.Helper()
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	for pair := range slices.Chunk(files, 2) {
-		entry, err := archive.Create(pair[0])
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: pair[0], Method: method})
 		if err == nil {
 			_, err = entry.Write([]byte(pair[1]))
 		}

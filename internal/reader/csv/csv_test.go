@@ -88,7 +88,7 @@ func orders(rows int) string {
 }
 
 func FuzzRead(f *testing.F) {
-	readertest.Fuzz(f, csv.Kind, csv.Kind.Example, "a.csv", orders(2), "sep=,\nx\nOrder,Date\n\"a\"\"\" ,\"\n\"")
+	readertest.Fuzz(f, csv.Kind, csv.Kind.Example, "a.csv", orders(2), orders(2)+"\nSumme;;;4", orders(2)+"\n;;;4", "sep=,\nx\nOrder,Date\n\"a\"\"\" ,\"\n\"")
 }
 
 func BenchmarkTable(b *testing.B) {

@@ -1,6 +1,7 @@
 package excel_test
 
 import (
+	"html"
 	"strings"
 	"testing"
 	"time"
@@ -20,7 +21,7 @@ func row(cells ...string) string    { return "<row>" + strings.Join(cells, "") +
 
 // workbook has a sheet Cover, and a sheet Orders with the rows.
 func workbook(tb testing.TB, properties string, rows ...string) []string {
-	return []string{"a.xlsx", readertest.ZIP(tb,
+	return []string{"a.xlsx", readertest.StoredZIP(tb,
 		"xl/workbook.xml", `<workbook xmlns:r="r">`+properties+`<sheets><sheet name="Cover" r:id="1"/><sheet name="Orders" r:id="2"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="1" Type="x/worksheet" Target="one.xml"/><Relationship Id="2" Type="x/worksheet" Target="/xl/two.xml"/>
 			<Relationship Type="x/sharedStrings" Target="strings.xml"/><Relationship Type="x/styles" Target="styles.xml"/></Relationships>`,
@@ -80,15 +81,18 @@ func TestAPartReadsAnotherSheet(t *testing.T) {
 	}
 }
 
+// FuzzSheet takes a number format, a shared string and rows, with a bar between them.
 func FuzzSheet(f *testing.F) {
-	env := readertest.Env(f)
-	reader := componenttest.Build(f, excel.Kind, plain, env)
-	f.Add(`<row r="7"><c r="B7" s="1"><v>46085.5</v></c><c t="s"><v>0</v></c></row>`)
-	f.Fuzz(func(t *testing.T, rows string) {
-		if documents, err := readertest.Read(t, reader, readertest.Deliver(t, env, workbook(t, "", headings, rows)...)); err == nil && len(documents) == 0 {
-			t.Error("neither a document nor an error")
-		}
-	})
+	readertest.FuzzWithin(f, excel.Kind, plain, "a.xlsx", func(tb testing.TB, content string) string {
+		format, rest, _ := strings.Cut(content, "|")
+		shared, rows, _ := strings.Cut(rest, "|")
+		return readertest.StoredZIP(tb, "xl/workbook.xml", `<w><sheet name="A" id="1"/></w>`,
+			"xl/_rels/workbook.xml.rels", `<r><r Id="1" Type="worksheet" Target="a"/><r Type="sharedStrings" Target="b"/><r Type="styles" Target="c"/></r>`,
+			"xl/a", "<w>"+headings+rows+"</w>", "xl/b", "<s><si>"+shared+"</si></s>",
+			"xl/c", `<s><numFmts><numFmt numFmtId="1" formatCode="`+html.EscapeString(format)+`"/></numFmts><cellXfs><xf numFmtId="1"/></cellXfs></s>`)
+	}, `[h]:mm:ss.00|<t>Sum</t>|<row r="7"><c r="B7"><v>46085.5</v></c></row><row><c t="s"><v>0</v></c><c><f/><v>1</v></c></row>`,
+		`#,##0.00 "€"%;-0|<r><t>_x000A_</t></r>|<row><c t="d"><v>2026-03-04</v></c><c><v>-1E+3</v></c><c t="b"><v>1</v></c></row>`,
+		`d.m.yy||<row><c><v>61</v></c></row>`)
 }
 
 func BenchmarkSplit(b *testing.B) {

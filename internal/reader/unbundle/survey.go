@@ -45,6 +45,8 @@ type item struct {
 	// Of a file with pages: the words of the first, folded, and in pairs and
 	// threes too, as a number may have spaces in it.
 	words map[string]bool
+	// recognised are its pages, if that was costly, to spare later steps the work.
+	recognised []doc.Page
 }
 
 func (it *item) standsAlone() bool { return it.kind >= cover }
@@ -144,6 +146,9 @@ func (r *reader) weighPages(ctx context.Context, d *doc.Document, it *item) erro
 	text, err := r.pool.For(d, r.limits).Text(ctx, r.Recognition, it.File)
 	if err != nil || len(text) == 0 {
 		return err
+	}
+	if slices.ContainsFunc(text, func(p doc.Page) bool { return p.Recognized }) {
+		it.recognised = text
 	}
 	words := strings.Fields(text[0].Text())
 	it.words = map[string]bool{}

@@ -98,6 +98,11 @@ func (r *reader) become(ctx context.Context, d *doc.Document, bundles []*group, 
 	if len(b.own) > 0 && b.own[0].kind == cover {
 		d.Note(nothingNote, "true")
 	}
+	for _, it := range b.own {
+		if !slices.ContainsFunc(d.Pages, func(p doc.Page) bool { return p.File == it.Name }) {
+			d.Pages = slices.Concat(d.Pages, it.recognised)
+		}
+	}
 	r.report(d)
 	if len(bundles) == 1 {
 		return nil

@@ -148,7 +148,9 @@ func ciiParty(e *xmlin.Element) Party {
 		},
 	}
 	for _, registration := range each(e, id, "SpecifiedTaxRegistration/ID") {
-		party.register(registration.Text, registration.Scheme.Value == "VA")
+		if scheme := registration.Scheme.Value; scheme == "VA" || scheme == "FC" {
+			party.register(registration.Text, scheme == "VA")
+		}
 	}
 	return party
 }

@@ -50,9 +50,10 @@ func (c *checker) anywhere(e *xmlin.Element) {
 	case ublExtensions:
 		return
 	case "AdditionalItemProperty":
-		if c.fired["BR-54"] == 0 {
-			c.needElement("BR-54", e, "Name")
-			c.needElement("BR-54", e, "Value")
+		for _, part := range []string{"Name", "Value"} {
+			if e.First(part) == nil && c.fired["BR-54"] == 0 {
+				c.lacks("BR-54", e, part)
+			}
 		}
 	case "PartyTaxScheme":
 		if id := e.First("CompanyID"); id != nil && forVAT(e) && c.fired["BR-CO-09"] == 0 {

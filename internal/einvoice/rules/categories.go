@@ -216,13 +216,13 @@ func (c *checker) taxRow(t taxes, row *einvoice.TaxRow) {
 }
 
 // taxBase checks a row's taxable amount. The official rules let it be off by
-// less than one unit for the taxed categories in UBL, and for the others in CII.
+// less than one unit for the taxed categories in UBL, and for the others but O in CII.
 func (c *checker) taxBase(k category, row *einvoice.TaxRow, parts *sum) {
 	var base sum
 	if parts != nil {
 		base = *parts
 	}
-	tolerant := k.taxed == c.Syntax.IsUBL()
+	tolerant := k.taxed == c.Syntax.IsUBL() && k.code != notSubject
 	fits := c.agrees(row.Base, base) || tolerant && row.Base.Valid && distance(row.Base.Exact, base.total).LessThan(one)
 	if baseless := len(c.Lines) == 0 && k.code != standardRate || parts == nil && k.code == standardRate; !fits || baseless && c.Syntax.IsUBL() {
 		c.fail(k.prefix+"-08", "BT-116", row.Base.Origin, notTheBase, "stated", shown(row.Base.Value), "category", k.group(row.Tax.Rate), "computed", money(base.total))

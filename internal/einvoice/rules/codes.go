@@ -31,6 +31,9 @@ func (c *checker) listRule(rule string) string {
 	if widened, ok := extensionRules[rule]; ok && c.profile.extension {
 		return widened
 	}
+	if rule == "BR-CL-13" && c.profile.vehicles {
+		return "BR-TMP-CVD-01"
+	}
 	return rule
 }
 
@@ -82,17 +85,14 @@ const (
 )
 
 var (
-	documentTypes = map[einvoice.Syntax]*codeList{
-		einvoice.UBLInvoice:    newList("UNTDID 1001 (Invoice)", invoiceTypes),
-		einvoice.UBLCreditNote: newList("UNTDID 1001 (CreditNote)", creditTypes),
-		einvoice.CII:           newList("UNTDID 1001", invoiceTypes+creditTypes),
-		einvoice.ZUGFeRD1:      newList("UNTDID 1001", invoiceTypes+creditTypes),
-	}
-	ublTaxPoints  = newList("UNTDID 2005", "3 35 432")
-	ciiTaxPoints  = newList("UNTDID 2475", "5 29 72")
-	taxCategories = newList("UNTDID 5305", "AE B E G K L M O S Z")
-	paymentMeans  = newList("UNTDID 4461", "1..9 10..70 74..78 91..98 ZZZ")
-	organisations = newOpenList("ISO 6523", "0002..0091 0093..0102 0104..0180 0183..0248")
+	documentTypes   = newList("UNTDID 1001", invoiceTypes+creditTypes)
+	ublInvoiceTypes = newList("UNTDID 1001 (Invoice)", invoiceTypes)
+	ublCreditTypes  = newList("UNTDID 1001 (CreditNote)", creditTypes)
+	ublTaxPoints    = newList("UNTDID 2005", "3 35 432")
+	ciiTaxPoints    = newList("UNTDID 2475", "5 29 72")
+	taxCategories   = newList("UNTDID 5305", "AE B E G K L M O S Z")
+	paymentMeans    = newList("UNTDID 4461", "1..9 10..70 74..78 91..98 ZZZ")
+	organisations   = newOpenList("ISO 6523", "0002..0091 0093..0102 0104..0180 0183..0248")
 
 	mediaTypes = newOpenList("EN 16931 (MIME)", `application/pdf image/jpeg image/png text/csv application/vnd.oasis.opendocument.spreadsheet
 		application/vnd.openxmlformats-officedocument.spreadsheetml.sheet`)

@@ -26,7 +26,7 @@ func (c *checker) header() {
 	c.needValue("BR-03", "BT-2", c.Issued.Text)
 	c.needValue("BR-04", "BT-3", c.TypeCode)
 	c.needValue("BR-05", "BT-5", c.Currency)
-	c.listed("BR-CL-01", "BT-3", c.TypeCode, documentTypes[c.Syntax])
+	c.listed("BR-CL-01", "BT-3", c.TypeCode, c.documentTypes())
 	c.listed("BR-CL-04", "BT-5", c.Currency, currencies)
 	c.listed("BR-CL-05", "BT-6", c.TaxCurrency, currencies)
 	c.listed("BR-CL-06", "BT-8", c.TaxPointCode, bySyntax(c, ublTaxPoints, ciiTaxPoints))
@@ -40,6 +40,13 @@ func (c *checker) header() {
 	if !c.Syntax.IsUBL() || !c.TaxPointCode.Given() { // UBL keeps that code in the period
 		c.bounded("BR-CO-19", "BG-14", c.Period)
 	}
+}
+
+func (c *checker) documentTypes() *codeList {
+	if c.Root.First("CreditNoteTypeCode") != nil {
+		return ublCreditTypes
+	}
+	return bySyntax(c, ublInvoiceTypes, documentTypes)
 }
 
 // bySyntax chooses where the official rules for UBL and CII differ.

@@ -76,11 +76,7 @@ func TestTheXRechnungSuiteHasNoError(t *testing.T) {
 		t.Error("the corpus has no files of the suite")
 	}
 	for _, file := range files {
-		want := rules.Valid
-		if strings.Contains(file, "cvd") {
-			want = rules.PartlyChecked
-		}
-		if report := check(t, string(read(t, file))); report.Verdict != want {
+		if report := check(t, string(read(t, file))); report.Verdict != rules.Valid {
 			t.Errorf("%s: %s: %v", filepath.Base(file), report.Verdict, codes(report))
 		}
 	}

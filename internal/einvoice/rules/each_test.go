@@ -151,6 +151,7 @@ func TestEachRuleOfTheStandard(t *testing.T) {
 		UBL-CR-001: {|UBLExtensions()}
 		UBL-CR-002: uBLVersionID(2.{1|0})
 		UBL-CR-012: {InvoiceLine(InvoicePeriod(startTime(1)))|InvoicePeriod(startTime(1))}
+		UBL-CR-561: {|InvoiceLine}{InvoicePeriod|}(TaxTotal())
 		UBL-CR-660: {Item(OriginCountry|Address(Country}(identificationCode listID="a"(DE)))
 		UBL-CR-665: AdditionalDocumentReference(iD schemeID="AAA"(1){documentTypeCode(130)|})
 		UBL-CR-679: InvoiceLine(Item(ClassifiedTaxCategory(iD{| schemeID="a"}(S))))
@@ -259,6 +260,21 @@ func TestEachRuleOfXRechnung(t *testing.T) {
 	`, german)
 }
 
+func TestEachRuleForCleanVehicles(t *testing.T) {
+	judge(t, doc.Error, strings.NewReplacer(
+		"CATEGORY", `CommodityClassification(itemClassificationCode listID="CVD"(M1))`, "CLEAN", "AdditionalItemProperty(name(cva)value(clean))",
+	).Replace(`
+		BR-DE-CVD-01 BR-DE-CVD-02: {OriginatorDocumentReference(iD(1))ContractDocumentReference(iD(1))|}
+		BR-DE-CVD-03 BR-DE-CVD-06-a: InvoiceLine(Item(CATEGORY{CLEAN|}))
+		BR-DE-CVD-04: InvoiceLine(Item(CommodityClassification(itemClassificationCode listID="CVD"({N3|N4}))))
+		BR-DE-CVD-05: InvoiceLine(Item(AdditionalItemProperty(name(cva)value({other|dirty}))))
+		BR-DE-CVD-06-b: InvoiceLine(Item(CATEGORY{|CATEGORY}CLEAN))
+		BR-TMP-CVD-01: InvoiceLine(Item(CommodityClassification(itemClassificationCode listID="{CVD|XYZ}"(M1))))
+	`), func(short string) []string {
+		return bothForms("customizationID(urn:cen.eu:en16931:2017" + xrechnung + "#compliant#urn:xeinkauf.de:kosit:xrechnung:cvd_0.9)" + short)
+	})
+}
+
 func TestWhereCIIDiffers(t *testing.T) {
 	const agreed = "</ram:ApplicableHeaderTradeAgreement>"
 	reference := func(typeCode, rest string) string {
@@ -274,7 +290,18 @@ func TestWhereCIIDiffers(t *testing.T) {
 		edit("BR-S-09 einvoice_tax_arithmetic", ">19.00<", ">20.00<", ">19.00<", ">20.00<", ">119.00<", ">120.00<", ">119.00<", ">120.00<"),
 		edit("CII-SR-467 CII-SR-468", ">58</ram:TypeCode>", ">10</ram:TypeCode><ram:Information>a</ram:Information></ram:SpecifiedTradeSettlementPaymentMeans>"+
 			"<ram:SpecifiedTradeSettlementPaymentMeans><ram:TypeCode>58</ram:TypeCode><ram:Information>b</ram:Information>"),
-		edit("CII-SR-469 einvoice_repeated_element", "<ram:PaymentReference>", "<ram:PaymentReference>a</ram:PaymentReference><ram:PaymentReference>"),
+		edit("CII-SR-469", "<ram:PaymentReference>", "<ram:PaymentReference>a</ram:PaymentReference><ram:PaymentReference>"),
+		edit("BR-CO-26 BR-S-02", `schemeID="VA"`, `schemeID="VAT"`),
+		edit("BR-O-02 BR-O-05 BR-O-08 BR-O-09 BR-O-10", ">S<", ">O<", ">S<", ">O<", "100.00</ram:BasisAmount>", "100.01</ram:BasisAmount>"),
+		edit("BR-64 CII-SR-046", "<ram:SellerAssignedID>", "<ram:GlobalID>4</ram:GlobalID><ram:SellerAssignedID>"),
+		edit("CII-SR-119", "<ram:NetPrice", "<ram:GrossPriceProductTradePrice><ram:AppliedTradeAllowanceCharge><ram:ActualAmount>1</ram:ActualAmount>"+
+			"</ram:AppliedTradeAllowanceCharge></ram:GrossPriceProductTradePrice><ram:NetPrice"),
+		edit("CII-SR-236", "<ram:EmailURI", "<ram:FaxUniversalCommunication/><ram:EmailURI"),
+		edit("CII-SR-450", "<ram:BuyerTradeParty>", `<ram:BuyerTradeParty><ram:ID>1</ram:ID><ram:GlobalID schemeID="0088">2</ram:GlobalID>`),
+		edit("CII-SR-455", "<ram:PostalTradeAddress>", "<ram:DefinedTradeContact/><ram:PostalTradeAddress>"),
+		edit("CII-SR-458", agreed, reference("130", ""), agreed, reference("130", "")),
+		edit("CII-SR-487 einvoice_repeated_element", "<ram:DuePayableAmount>", "<ram:DuePayableAmount>119.00</ram:DuePayableAmount><ram:DuePayableAmount>"),
+		edit("CII-DT-097", "20261201", "2026-12-01"),
 		edit("CII-DT-005", "<ram:ID>R-1", `<ram:ID schemeID="a">R-1`),
 		edit("CII-DT-101", `schemeID="VA"`, `schemeID="VA" schemeName="a"`),
 		edit("CII-DT-031", "<ram:GrandTotalAmount>", `<ram:GrandTotalAmount currencyID="EUR">`),
@@ -286,6 +313,15 @@ func TestWhereCIIDiffers(t *testing.T) {
 		edit("CII-DT-021", agreed, reference("130", "<ram:Name>a</ram:Name>")),
 		edit("CII-DT-018", agreed, reference("1", "")),
 		edit("CII-DT-024", agreed, reference("50", "<ram:ReferenceTypeCode>AAA</ram:ReferenceTypeCode>")),
+	)
+	listPrice := func(amount, per string) string {
+		return "<ram:GrossPriceProductTradePrice><ram:ChargeAmount>" + amount + "</ram:ChargeAmount>" + per + "</ram:GrossPriceProductTradePrice><ram:NetPrice"
+	}
+	try(t, cii,
+		edit("R046", "<ram:NetPrice", listPrice("60", "")),
+		edit("BR-TMP-3", "</ram:NetPrice", "<ram:BasisQuantity>1</ram:BasisQuantity></ram:NetPrice", "<ram:NetPrice", listPrice("50", "<ram:BasisQuantity>2</ram:BasisQuantity>")),
+		edit("BR-DEX-15 CII-SR-036", xrechnung, xrechnung+"#conformant#urn:xeinkauf.de:kosit:extension:xrechnung_3.0",
+			"</ram:LineID>", "</ram:LineID><ram:ParentLineID>0</ram:ParentLineID>"),
 	)
 	try(t, cii, edit("BR-DE-23-b BR-DE-30 BR-DE-31", "<ram:PaymentReference>", "<ram:CreditorReferenceID>1</ram:CreditorReferenceID><ram:PaymentReference>"))
 	for _, profile := range []string{"#conformant#urn:factur-x.eu:1p0:extended", "#compliant#urn:factur-x.eu:1p0:basic"} {

@@ -101,7 +101,7 @@ func (c *checker) price(line *einvoice.Line) {
 			c.fail(peppolRule+"044", "", discount.Origin, chargeOnPrice)
 		}
 	}
-	if price.Gross.Given() && len(price.Discounts) > 0 && !computed.Equal(price.Net.Exact) {
+	if price.Gross.Given() && !computed.Equal(price.Net.Exact) {
 		c.fail(peppolRule+"046", "BT-146", price.Net.Origin, notThePrice, "stated", shown(price.Net.Value), "computed", computed.String())
 	}
 	if price.Per.Given() && !price.Per.Exact.IsPositive() {

@@ -6,6 +6,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"rohrpost/internal/checkdigit"
+	"rohrpost/internal/doc"
 	"rohrpost/internal/einvoice"
 	"rohrpost/internal/i18n"
 )
@@ -81,7 +82,11 @@ func (c *checker) multiplied(line *einvoice.Line) {
 		computed.add(a.Amount, a.Direction)
 	}
 	if gap := distance(line.Net.Exact, computed.total); gap.GreaterThan(c.slack()) {
-		c.warn("BT-131", line.Net.Origin, lineArithmetic, "stated", line.Net.Value, "computed", money(computed.total))
+		rule := string(lineArithmetic)
+		if c.profile.xrechnung {
+			rule = peppolRule + "120"
+		}
+		c.add(rule, doc.Warning, "BT-131", line.Net.Origin, lineArithmetic, []string{"stated", line.Net.Value, "computed", money(computed.total)})
 	}
 }
 

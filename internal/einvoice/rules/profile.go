@@ -26,8 +26,8 @@ type profile struct {
 	sparse bool
 	// extended is ZUGFeRD's EXTENDED: more elements, other taxes than VAT, and
 	// a cent of tolerance for each amount in a sum.
-	extended             bool
-	xrechnung, extension bool
+	extended                       bool
+	xrechnung, extension, vehicles bool
 	// extraCodes are allowed in every list of schemes.
 	extraCodes []string
 	// waived are patterns of the rules that do not apply.
@@ -49,16 +49,16 @@ func profileOf(inv *einvoice.Invoice) profile {
 	case inv.Syntax == einvoice.ZUGFeRD1:
 		return profile{
 			name: "ZUGFeRD 1 " + strings.ToUpper(level), sparse: true, extended: true,
-			waived: []string{"BR-[0-9]*", "BR-[^C]*", "BR-CL-*", "BR-CO-0?", "BR-CO-1[89]", "BR-CO-2?", "CII-*"},
+			waived: []string{"BR-[0-9]*", "BR-[^C]*", "BR-CL-*", "BR-CO-0?", "BR-CO-1[89]", "BR-CO-2?", "CII-SR-*"},
 		}
 	case id == en16931ID, id == "":
 		return profile{name: "EN 16931", complete: true}
 	case id == xrechnungID:
 		return profile{name: "XRechnung 3.0", complete: true, xrechnung: true}
 	case id == extensionID:
-		return profile{name: "XRechnung 3.0 Extension", complete: true, xrechnung: true, extension: true, waived: []string{"UBL-CR-646"}, extraCodes: []string{"XR01", "XR02", "XR03", "application/xml"}}
+		return profile{name: "XRechnung 3.0 Extension", complete: true, xrechnung: true, extension: true, waived: []string{"UBL-CR-470", "UBL-CR-646"}, extraCodes: []string{"XR01", "XR02", "XR03", "application/xml"}}
 	case id == vehiclesID:
-		return profile{name: "XRechnung 3.0 CVD", xrechnung: true, extraCodes: []string{"CVD"}}
+		return profile{name: "XRechnung 3.0 CVD", complete: true, xrechnung: true, vehicles: true, extraCodes: []string{"CVD"}}
 	case strings.Contains(lower, "xrechnung_3.0"): // BR-DE-21 says that it is misspelled
 		return profile{name: "XRechnung 3.0", xrechnung: true}
 	case strings.Contains(lower, "xrechnung_"):

@@ -24,7 +24,7 @@ type Verdict string
 // The verdicts, from best to worst.
 const (
 	Valid         Verdict = "valid"
-	PartlyChecked Verdict = "partly_checked" // no error, but the profile has rules of its own that we lack
+	PartlyChecked Verdict = "partly_checked" // no error, but a profile or an element that we lack the rules for
 	RuleError     Verdict = "rule_error"
 	NotAnEInvoice Verdict = "not_an_einvoice" // no invoice data, or too little to count in law
 	FormatError   Verdict = "format_error"
@@ -74,6 +74,7 @@ const (
 	standardRules  = "EN 16931 (CEN/TC 434 1.3.16)"
 	xrechnungRules = "XRechnung 3.0 (BR-DE, PEPPOL-EN16931)"
 	dexRules       = "XRechnung 3.0 Extension (BR-DEX)"
+	cvdRules       = "XRechnung 3.0 CVD (BR-DE-CVD)"
 	sumRules       = "EN 16931 (BR-CO-10 - BR-CO-17)"
 	ownRules       = "Rohrpost 1 (einvoice_*)"
 )
@@ -81,7 +82,6 @@ const (
 var (
 	noSchema      = i18n.Define("unchecked_schema", "the XML schema, beyond the order, number and type of the standard's elements", "das XML-Schema, soweit es über Reihenfolge, Anzahl und Typ der Elemente der Norm hinausgeht")
 	noSchemaAtAll = i18n.Define("unchecked_old_schema", "the XML schema", "das XML-Schema")
-	noSyntax      = i18n.Define("unchecked_syntax", "most warnings about unused elements one by one (UBL-CR, CII-SR, CII-DT), and most CII-SR rules against repeats", "die meisten Warnungen vor ungenutzten Elementen im Einzelnen (UBL-CR, CII-SR, CII-DT) und die meisten CII-SR-Regeln gegen Wiederholungen")
 	noProfile     = i18n.Define("unchecked_profile", "the rules of the profile itself", "die eigenen Regeln des Profils")
 	noPDF         = i18n.Define("unchecked_pdf", "PDF/A-3, the PDF's metadata, and whether its pages agree with the XML", "PDF/A-3, die Metadaten des PDFs und ob seine Seiten zum XML passen")
 
@@ -98,7 +98,7 @@ var (
 func (c *checker) report() *Report {
 	r := &Report{
 		Number: c.Number.Value, Syntax: c.Syntax, Profile: c.profile.name, Specification: c.Specification.Value,
-		RuleSets: []string{standardRules}, NotChecked: []i18n.Code{noSchema, noSyntax},
+		RuleSets: []string{standardRules}, NotChecked: []i18n.Code{noSchema},
 	}
 	if c.Syntax == einvoice.ZUGFeRD1 {
 		r.RuleSets, r.NotChecked = []string{sumRules}, []i18n.Code{noSchemaAtAll}
@@ -108,6 +108,9 @@ func (c *checker) report() *Report {
 	}
 	if c.profile.extension {
 		r.RuleSets = append(r.RuleSets, dexRules)
+	}
+	if c.profile.vehicles {
+		r.RuleSets = append(r.RuleSets, cvdRules)
 	}
 	r.RuleSets = append(r.RuleSets, ownRules)
 	if !c.profile.complete {
@@ -129,7 +132,7 @@ func (c *checker) report() *Report {
 		r.Verdict = NotAnEInvoice
 	case len(r.Findings) > 0 && r.Findings[0].Level == doc.Error:
 		r.Verdict = RuleError
-	case !c.profile.complete:
+	case !c.profile.complete, c.strange:
 		r.Verdict = PartlyChecked
 	default:
 		r.Verdict = Valid

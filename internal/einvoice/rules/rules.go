@@ -6,7 +6,9 @@ package rules
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/einvoice"
@@ -18,7 +20,7 @@ import (
 func Check(inv *einvoice.Invoice) *Report {
 	c := newChecker(inv)
 	if !c.profile.extended && !c.profile.sparse {
-		c.unused(inv.Root, "", bySyntax(c, ublBans, ciiBans)())
+		c.unused()
 		bySyntax(c, c.ublSyntax, c.ciiSyntax)()
 	}
 	if inv.Syntax != einvoice.ZUGFeRD1 {
@@ -44,6 +46,9 @@ func Check(inv *einvoice.Invoice) *Report {
 	if c.profile.extension {
 		c.extension()
 	}
+	if c.profile.vehicles {
+		c.vehicles()
+	}
 	c.plausibility()
 	return c.report()
 }
@@ -63,8 +68,10 @@ const maxRepeats = 20
 // warnings are the official rules that an invoice may break and still be valid.
 // BR-CO-25 is in the standard, but no longer in its artefacts.
 var warnings = []string{
-	"BR-51", "BR-CO-25", "BR-DE-17", "BR-DE-19", "BR-DE-20", "BR-DE-21", "BR-DE-26", "BR-DE-27", "BR-DE-28", "BR-DEX-02", "BR-TMP-2",
-	"UBL-CR-002", "UBL-CR-665",
+	"BR-51", "BR-CO-25", "BR-DE-17", "BR-DE-19", "BR-DE-20", "BR-DE-21", "BR-DE-26", "BR-DE-27", "BR-DE-28", "BR-DEX-02", "BR-DEX-15", "BR-TMP-2",
+	"UBL-CR-002", "UBL-CR-665", "CII-SR-003", "CII-SR-030", "CII-SR-039", "CII-SR-040", "CII-SR-119",
+	"CII-SR-449", "CII-SR-450", "CII-SR-451", "CII-SR-452", "CII-SR-453", "CII-SR-454", "CII-SR-457", "CII-SR-458",
+	"CII-SR-465", "CII-SR-466", "CII-SR-474", "CII-SR-475", "CII-SR-476",
 }
 
 type checker struct {
@@ -80,6 +87,7 @@ type checker struct {
 	fired     map[string]int
 	banned    map[*xmlin.Element]bool // those that an official rule has named as unused
 	malformed bool
+	strange   bool // it has an element that neither the standard nor a rule knows
 }
 
 func newChecker(inv *einvoice.Invoice) *checker {
@@ -113,6 +121,9 @@ func (c *checker) reject(line int, wording i18n.Code, pairs ...string) {
 func (c *checker) add(code string, level doc.Level, term einvoice.Term, at einvoice.Origin, wording i18n.Code, pairs []string) {
 	if c.profile.waives(code) {
 		return
+	}
+	if stated, changed := xrechnungLevels[code]; changed && c.profile.xrechnung {
+		level = stated
 	}
 	if c.fired[code]++; c.fired[code] > maxRepeats {
 		return
@@ -180,8 +191,8 @@ const shownLength = 80
 
 // shown is a value as a message quotes it.
 func shown(value string) string {
-	if runes := []rune(value); len(runes) > shownLength {
-		return string(runes[:shownLength]) + "…"
+	if utf8.RuneCountInString(value) > shownLength {
+		return fmt.Sprintf("%.*s", shownLength, value) + "…"
 	}
 	return cmp.Or(value, "–")
 }

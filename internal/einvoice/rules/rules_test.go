@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rohrpost/internal/doc"
 	"rohrpost/internal/einvoice"
 	"rohrpost/internal/einvoice/einvoicetest"
 	"rohrpost/internal/einvoice/readable"
@@ -81,7 +82,7 @@ func TestWhatBothSyntaxesShare(t *testing.T) {
 			edit("BR-CL-08", "AAI", "XYZ"),
 			edit("BR-62", ` schemeID="EM"`, ""),
 			edit("BR-CO-09", "DE123456788", "123456788"),
-			edit("BR-27 einvoice_line_arithmetic", ">50.00<", ">-50.00<"),
+			edit("BR-27 R120", ">50.00<", ">-50.00<"),
 			edit("BR-DE-18", "2.00#\n", "2.00#"),
 			edit("BR-DE-18", "PROZENT=2.00", "PROZENT=2"),
 			edit("BR-DE-19", "DE0212", "DE0312"),
@@ -91,7 +92,8 @@ func TestWhatBothSyntaxesShare(t *testing.T) {
 			edit("BR-DE-27", "+49 221 4710-100", "ask"),
 			edit("BR-DE-28", "buchhaltung@", "buchhaltung at "),
 			edit("einvoice_not_a_number", ">2<", ">2,0<"),
-			edit("einvoice_line_arithmetic", ">2<", ">3<"),
+			edit("R120", ">2<", ">3<"),
+			edit("einvoice_line_arithmetic", xrechnung, "", ">2<", ">3<"),
 			edit("einvoice_iban", xrechnung, "", "DE0212", "DE0312"),
 		)
 	}
@@ -152,6 +154,13 @@ func TestUBL(t *testing.T) {
 		edit("einvoice_wrong_namespace", "<cbc:ID>R-1</cbc:ID>", "<ID>R-1</ID>"),
 		edit("UBL-CR-005", "<cbc:IssueDate>", "<cbc:UUID>1</cbc:UUID><cbc:IssueDate>"),
 		edit("einvoice_foreign_element", "<cbc:IssueDate>", "<cbc:Colour>1</cbc:Colour><cbc:IssueDate>"),
+		edit("einvoice_stray_element", "Einkauf Nord", "<cbc:Name>Einkauf Nord</cbc:Name>"),
+		edit("einvoice_stray_element", "<cbc:IssueDate>", `<Colour xmlns="urn:example">1</Colour><cbc:IssueDate>`),
+		edit("einvoice_stray_text", "<cac:PaymentTerms>…</cac:PaymentTerms>", "<cac:PaymentTerms>30 days</cac:PaymentTerms>"),
+		edit("einvoice_stray_attribute", "<cac:Item>", `<cac:Item schemeID="a">`),
+		edit("BR-23 einvoice_stray_attribute", "unitCode", "unit"),
+		edit("UBL-CR-155 UBL-CR-218", "<cbc:CityName>K", "<cbc:BuildingNumber>4</cbc:BuildingNumber><cbc:CityName>K", "<cbc:CityName>B", "<cbc:BuildingNumber>4</cbc:BuildingNumber><cbc:CityName>B"),
+		edit("UBL-CR-412", "<cbc:PaymentID>", "<cbc:PaymentDueDate>2026-12-31</cbc:PaymentDueDate><cbc:PaymentID>"),
 		edit("BR-CO-15 einvoice_missing_element", "<cac:LegalMonetaryTotal>…</cac:LegalMonetaryTotal>", ""),
 	)
 	try(t, ubl,
@@ -200,6 +209,8 @@ func TestVerdicts(t *testing.T) {
 		{"urn:cen.eu:en16931:2017#compliant#urn:xoev-de:kosit:standard:xrechnung_2.0", nil, rules.PartlyChecked},
 		{"urn:example:own", nil, rules.PartlyChecked},
 		{"urn:example:own", noLines, rules.RuleError},
+		{id, []string{"<ram:BuyerReference>", "<ram:Colour>red</ram:Colour><ram:BuyerReference>"}, rules.PartlyChecked},
+		{id, []string{"<ram:BuyerReference>", "<ram:Reference>1</ram:Reference><ram:BuyerReference>"}, rules.Valid},
 		{"", nil, rules.RuleError},
 		{facturX + "basicwl", noLines, rules.NotAnEInvoice},
 		{facturX + "minimum", noLines, rules.NotAnEInvoice},
@@ -208,6 +219,22 @@ func TestVerdicts(t *testing.T) {
 		report := check(t, einvoicetest.Edit(t, cii, append(c.edits, id, c.id)...))
 		if report.Verdict != c.want || c.want == rules.NotAnEInvoice && codes(report) != "einvoice_not_in_law" {
 			t.Errorf("%q: %s with %s, want %s", c.id, report.Verdict, codes(report), c.want)
+		}
+	}
+}
+
+func TestXRechnungWeighsSomeRulesOtherwise(t *testing.T) {
+	for rule, c := range map[string]struct {
+		xml, old, changed       string
+		inStandard, inXRechnung doc.Level
+	}{
+		"BR-CL-23":   {ubl, "H87", "Stk", doc.Error, doc.Warning},
+		"CII-SR-452": {cii, "<ram:SpecifiedTradePaymentTerms>", "<ram:SpecifiedTradePaymentTerms/><ram:SpecifiedTradePaymentTerms>", doc.Warning, doc.Error},
+		"CII-SR-465": {cii, "<ram:DepartmentName>", "<ram:PersonName>A</ram:PersonName><ram:DepartmentName>", doc.Warning, doc.Error},
+	} {
+		xml := einvoicetest.Edit(t, c.xml, c.old, c.changed)
+		if standard, german := levelOf(t, plain(xml), rule), levelOf(t, xml, rule); standard != c.inStandard || german != c.inXRechnung {
+			t.Errorf("%s is %q, and in XRechnung %q", rule, standard, german)
 		}
 	}
 }

@@ -58,12 +58,21 @@ func (c *checker) leaf(e, parent *xmlin.Element) {
 			c.reject(e.Line, notADate, "element", name, "value", shown(value), "example", "2027-01-31")
 		}
 	case name == "DateTimeString", name == "DateString":
-		const calendarDay = "102"
-		if format, _ := e.Attr("format"); format == calendarDay && !isDate(value, "20060102") || format != calendarDay && !c.profile.extended {
-			c.reject(e.Line, notADate, "element", parent.Name.Local, "value", shown(value), "example", `20270131 (format="102")`)
-		}
+		c.ciiDate(e, parent)
 	case name == "Indicator", isUBL && name == "ChargeIndicator":
-		c.indicator(e)
+		c.indicator(e, parent)
+	}
+}
+
+func (c *checker) ciiDate(e, parent *xmlin.Element) {
+	const calendarDay = "102"
+	arguments := []string{"element", parent.Name.Local, "value", shown(e.Value()), "example", `20270131 (format="102")`}
+	switch format, _ := e.Attr("format"); {
+	case format == calendarDay && !isDate(e.Value(), "20060102"):
+		c.malformed = true
+		c.fail("CII-DT-097", "", at(e), notADate, arguments...)
+	case format != calendarDay && !c.profile.extended:
+		c.reject(e.Line, notADate, arguments...)
 	}
 }
 
@@ -72,11 +81,11 @@ func isDate(value, layout string) bool {
 	return err == nil && !day.IsZero()
 }
 
-func (c *checker) indicator(e *xmlin.Element) {
+func (c *checker) indicator(e, parent *xmlin.Element) {
 	switch e.Value() {
 	case "true", "false":
 	case "1", "0":
-		if c.profile.xrechnung {
+		if c.profile.xrechnung && parent.Name.Local != "TestIndicator" {
 			c.fail(peppolRule+"043", "", at(e), spellOut, "element", e.Name.Local)
 		}
 	default:

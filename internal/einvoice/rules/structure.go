@@ -16,7 +16,10 @@ var (
 	repeated       = i18n.Define("einvoice_repeated_element", "<{element}> occurs more than once in <{parent}>.", "<{element}> kommt in <{parent}> mehrfach vor.")
 	lacking        = i18n.Define("einvoice_missing_element", "<{parent}> is not complete without <{element}>.", "<{parent}> ist ohne <{element}> unvollständig.")
 	wrongNamespace = i18n.Define("einvoice_wrong_namespace", "<{element}> must be in the namespace {namespace}.", "<{element}> muss im Namensraum {namespace} stehen.")
-	foreignElement = i18n.Define("einvoice_foreign_element", "<{element}> in <{parent}> is not part of EN 16931, so receivers may ignore it.", "<{element}> in <{parent}> gehört nicht zur EN 16931; Empfänger dürfen es übergehen.")
+	strayText      = i18n.Define("einvoice_stray_text", "<{element}> holds text, where it must hold elements.", "<{element}> enthält Text statt Elementen.")
+	strayElement   = i18n.Define("einvoice_stray_element", "The schema does not allow <{element}> in <{parent}>.", "Das Schema erlaubt <{element}> nicht in <{parent}>.")
+	strayAttribute = i18n.Define("einvoice_stray_attribute", "The schema does not allow the attribute {name} on <{element}>.", "Das Schema erlaubt das Attribut {name} nicht an <{element}>.")
+	foreignElement = i18n.Define("einvoice_foreign_element", "<{element}> in <{parent}> is not part of EN 16931, and may not be part of the schema either.", "<{element}> in <{parent}> gehört nicht zur EN 16931 und womöglich auch nicht zum Schema.")
 )
 
 var (
@@ -70,14 +73,13 @@ func (c *checker) structure() {
 
 func (c *checker) children(parent *xmlin.Element, g grammar) {
 	slots, previous := g[parent.Name.Local], -1
+	c.content(parent, slots == nil)
 	for _, e := range parent.Children {
 		name := e.Name.Local
 		i := slices.IndexFunc(slots, func(s slot) bool { return s.name == name })
 		switch {
-		case i < 0 && (c.profile.extended || c.profile.extension || c.banned[e]):
-			continue
 		case i < 0:
-			c.warn("", at(e), foreignElement, "element", shown(name), "parent", parent.Name.Local)
+			c.outsider(e, parent, slots == nil)
 			continue
 		case i < previous:
 			c.reject(e.Line, outOfOrder, "element", name, "other", slots[previous].name)
@@ -94,6 +96,36 @@ func (c *checker) children(parent *xmlin.Element, g grammar) {
 		if s.required && parent.First(s.name) == nil {
 			c.reject(parent.Line, lacking, "parent", parent.Name.Local, "element", s.name)
 		}
+	}
+}
+
+// typeAttributes are all that the data types of either syntax have.
+var typeAttributes = newList("CCTS", `characterSetCode currencyCodeListVersionID currencyID encodingCode filename format languageID
+	languageLocaleID listAgencyID listAgencyName listID listName listSchemeURI listURI listVersionID mimeCode name schemeAgencyID
+	schemeAgencyName schemeDataURI schemeID schemeName schemeURI schemeVersionID unitCode unitCodeListAgencyID unitCodeListAgencyName
+	unitCodeListID unitCodeListVersionID uri`)
+
+// content checks that only a leaf has text and attributes.
+func (c *checker) content(e *xmlin.Element, leaf bool) {
+	if !leaf && e.Value() != "" {
+		c.reject(e.Line, strayText, "element", e.Name.Local)
+	}
+	for _, a := range e.Attrs {
+		if name := a.Name.Local; a.Name.Space == "" && name != "xmlns" && (!leaf || !typeAttributes.has(name)) {
+			c.reject(e.Line, strayAttribute, "name", shown(name), "element", e.Name.Local)
+		}
+	}
+}
+
+// outsider judges an element that the standard does not use there. Unless a rule
+// names it, we cannot tell whether the schema has it.
+func (c *checker) outsider(e, parent *xmlin.Element, inLeaf bool) {
+	switch names := []string{"element", shown(e.Name.Local), "parent", parent.Name.Local}; {
+	case inLeaf, !strings.HasPrefix(e.Name.Space, bySyntax(c, ubl, cefact)):
+		c.reject(e.Line, strayElement, names...)
+	case !c.banned[e] && !c.profile.extended:
+		c.strange = true
+		c.warn("", at(e), foreignElement, names...)
 	}
 }
 

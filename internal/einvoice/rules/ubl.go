@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"rohrpost/internal/einvoice"
@@ -11,25 +10,12 @@ import (
 )
 
 var (
-	tooMany          = i18n.Define("rule_too_many", "<{element}> occurs {count} times here; the standard allows {most}.", "<{element}> kommt hier {count}-mal vor; die Norm erlaubt {most}.")
-	differing        = i18n.Define("rule_differing", "{term} must be the same in all payment instructions.", "{term} muss in allen Zahlungsanweisungen gleich sein.")
-	missingElement   = i18n.Define("rule_missing_element", "<{parent}> lacks <{element}>.", "In <{parent}> fehlt <{element}>.")
 	missingAttribute = i18n.Define("rule_missing_attribute", "<{element}> lacks the attribute {attribute}.", "An <{element}> fehlt das Attribut {attribute}.")
 	notAnotherName   = i18n.Define("rule_not_another_name", "{term} and the seller's name must both be given, and differ.", "{term} und der Name des Verkäufers müssen beide angegeben sein und sich unterscheiden.")
 	otherVersion     = i18n.Define("rule_other_version", "The UBL version is {value} rather than 2.1.", "Die UBL-Version ist {value} statt 2.1.")
 	notForObject     = i18n.Define("rule_not_for_object", "{term} does not go with the reference to an invoiced object (130).", "{term} passt nicht zum Verweis auf ein abgerechnetes Objekt (130).")
 	strayDocument    = i18n.Define("rule_stray_document", "A document reference has a type code or a scheme only for an invoiced object (130) or a credit note's project (50).", "Ein Dokumentverweis hat Typcode oder Schema nur für ein abgerechnetes Objekt (130) oder das Projekt einer Gutschrift (50).")
 )
-
-// limit is one of the rules that narrow what UBL may repeat to what the standard has room for.
-type limit struct {
-	number, path string
-	only         func(*xmlin.Element) bool // counts only what passes, if set
-}
-
-func isObject(reference *xmlin.Element) bool {
-	return reference.First("DocumentTypeCode").Value() == einvoice.InvoicedObject
-}
 
 // registers tests whether a party's tax scheme holds a number for VAT, or for another tax.
 func registers(vat bool) func(*xmlin.Element) bool {
@@ -47,21 +33,25 @@ var (
 	forVAT      = registers(true)
 	forOtherTax = registers(false)
 
-	documentLimits = []limit{
+	onceInDocument = []count{
 		{"01", "ContractDocumentReference/ID", nil}, {"02", "ReceiptDocumentReference/ID", nil}, {"03", "DespatchDocumentReference/ID", nil},
-		{"04", "AdditionalDocumentReference", isObject},
+		{"04", "AdditionalDocumentReference", having("DocumentTypeCode", einvoice.InvoicedObject)},
 		{"05", "PaymentTerms/Note", nil}, {"08", "InvoicePeriod", nil}, {"24", "Delivery", nil}, {"39", "ProjectReference/ID", nil},
 		{"45", "PaymentMeans/PaymentDueDate", nil}, {"49", "InvoicePeriod/DescriptionCode", nil},
 		{"46", "PaymentMeans/PaymentMeansCode", func(e *xmlin.Element) bool { _, named := e.Attr("name"); return named }},
 		{"54", "PaymentMeans/CardAccount", nil}, {"55", "PaymentMeans/PaymentMandate", nil}, {"56", "OriginatorDocumentReference/ID", nil},
 	}
-	lineLimits = []limit{
+	onceInLine = []count{
 		{"34", "Note", nil}, {"35", "OrderLineReference/LineID", nil}, {"36", "InvoicePeriod", nil}, {"37", "Price/AllowanceCharge/Amount", nil},
 		{"48", "Item/ClassifiedTaxCategory", nil}, {"50", "Item/Description", nil}, {"52", "DocumentReference", nil},
 	}
-	// limitsWithin holds the limits by the element that they apply within.
-	limitsWithin = map[string][]limit{
-		"Invoice": documentLimits, "CreditNote": documentLimits, "InvoiceLine": lineLimits, "CreditNoteLine": lineLimits,
+	ublCounts = &counts{prefix: "UBL-SR-", atLeastOnce: map[string][]count{
+		"InvoiceLine":      {{"48", "Item/ClassifiedTaxCategory", nil}},
+		"CreditNoteLine":   {{"48", "Item/ClassifiedTaxCategory", nil}},
+		"BillingReference": {{"07", "InvoiceDocumentReference/ID", nil}},
+		"PartyTaxScheme":   {{"53", "CompanyID", nil}, {"53", "TaxScheme/ID", nil}},
+	}, atMostOnce: map[string][]count{
+		"Invoice": onceInDocument, "CreditNote": onceInDocument, "InvoiceLine": onceInLine, "CreditNoteLine": onceInLine,
 		"AccountingSupplierParty": {
 			{"09", "Party/PartyLegalEntity/RegistrationName", nil}, {"10", "Party/PartyName/Name", nil}, {"11", "Party/PartyLegalEntity/CompanyID", nil},
 			{"12", "Party/PartyTaxScheme", forVAT}, {"13", "Party/PartyTaxScheme", forOtherTax}, {"14", "Party/PartyLegalEntity/CompanyLegalForm", nil},
@@ -82,11 +72,12 @@ var (
 		"AdditionalDocumentReference": {{"33", "DocumentDescription", nil}},
 		"PostalAddress":               {{"51", "AddressLine", nil}},
 		"Address":                     {{"51", "AddressLine", nil}},
-	}
+	}}
 )
 
 // ublSyntax runs the official rules about how the standard is written in UBL.
 func (c *checker) ublSyntax() {
+	c.countWithin(c.Root, ublCounts)
 	c.ublElement(c.Root)
 	c.ublPlaces(c.Root)
 	const taxSchemes = 2 // VAT and one other
@@ -128,25 +119,9 @@ func (c *checker) ublReference(d einvoice.Document) {
 }
 
 func (c *checker) ublElement(e *xmlin.Element) {
-	for _, l := range limitsWithin[e.Name.Local] {
-		var found []*xmlin.Element
-		for candidate := range e.All(l.path) {
-			if l.only == nil || l.only(candidate) {
-				found = append(found, candidate)
-			}
-		}
-		c.atMost("UBL-SR-"+l.number, 1, found)
-	}
 	switch e.Name.Local {
 	case ublExtensions:
 		return
-	case "InvoiceLine", "CreditNoteLine":
-		c.needElement("UBL-SR-48", e, "Item/ClassifiedTaxCategory")
-	case "BillingReference":
-		c.needElement("UBL-SR-07", e, "InvoiceDocumentReference/ID")
-	case "PartyTaxScheme":
-		c.needElement("UBL-SR-53", e, "CompanyID")
-		c.needElement("UBL-SR-53", e, "TaxScheme/ID")
 	case "EmbeddedDocumentBinaryObject":
 		c.needAttribute("UBL-DT-06", e, "mimeCode")
 		c.needAttribute("UBL-DT-07", e, "filename")
@@ -159,29 +134,6 @@ func (c *checker) ublElement(e *xmlin.Element) {
 	}
 	for _, child := range e.Children {
 		c.ublElement(child)
-	}
-}
-
-func at(e *xmlin.Element) einvoice.Origin { return einvoice.Origin{Line: e.Line} }
-
-func (c *checker) atMost(rule string, most int, found []*xmlin.Element) {
-	if len(found) > most {
-		c.fail(rule, "", at(found[most]), tooMany, "element", found[most].Name.Local, "count", strconv.Itoa(len(found)), "most", strconv.Itoa(most))
-	}
-}
-
-func (c *checker) allAlike(rule string, term einvoice.Term, path string) {
-	first := c.Root.First(path)
-	for e := range c.Root.All(path) {
-		if e.Value() != first.Value() {
-			c.fail(rule, term, at(e), differing)
-		}
-	}
-}
-
-func (c *checker) needElement(rule string, parent *xmlin.Element, path string) {
-	if parent.First(path) == nil {
-		c.fail(rule, "", at(parent), missingElement, "parent", parent.Name.Local, "element", path)
 	}
 }
 

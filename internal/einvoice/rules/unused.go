@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"bytes"
 	_ "embed"
+	"path"
 	"strings"
 	"sync"
 
@@ -30,66 +32,102 @@ var (
 type bans struct{ elements, attributes map[string][]ban }
 
 type ban struct {
-	place string // how "/Grandparent/Parent" ends
+	place []byte // how the path of the parent ends
 	rule  string // empty for an exception to a later ban
 	level doc.Level
 }
 
-// parseBans reads entries such as "Place Other/Place: Child=CR-1 @attribute=DT-2! Excepted;",
-// where ! is an error rather than a warning, and the place * is anywhere.
+// parseBans reads entries such as "Place Other/Place: CR-007 Child Child/Grandchild @attribute;".
+//
+// A place is how a path ends; "~" follows the root's name, and "*" is anywhere.
+// The names after a rule's id have that and the following numbers. A "!" after
+// the id makes them errors, and "allowed" in its stead makes them exceptions.
+// The entry "$list: Child Child;" names a run that later ones use as $list.
 func parseBans(prefix, table string) bans {
-	all := bans{map[string][]ban{}, map[string][]ban{}}
+	all, lists := bans{map[string][]ban{}, map[string][]ban{}}, map[string][]string{}
 	for entry := range strings.SplitSeq(table, ";") {
-		places, items, _ := strings.Cut(entry, ":")
-		for item := range strings.FieldsSeq(items) {
-			b, byName := ban{level: doc.Warning}, all.elements
-			item, fatal := strings.CutSuffix(item, "!")
-			if fatal {
-				b.level = doc.Error
+		places, body, _ := strings.Cut(strings.TrimSpace(entry), ":")
+		var items []string
+		for item := range strings.FieldsSeq(body) {
+			if list, named := lists[item]; named {
+				items = append(items, list...)
+			} else {
+				items = append(items, item)
 			}
-			name, number, banned := strings.Cut(item, "=")
-			if banned {
-				b.rule = prefix + number
-			}
-			name, isAttribute := strings.CutPrefix(name, "@")
-			if isAttribute {
-				byName = all.attributes
-			}
-			for place := range strings.FieldsSeq(places) {
-				b.place = strings.TrimPrefix(place, "*")
-				byName[name] = append(byName[name], b)
-			}
+		}
+		if strings.HasPrefix(places, "$") {
+			lists[places] = items
+			continue
+		}
+		for place := range strings.FieldsSeq(places) {
+			all.add(prefix, strings.TrimPrefix(place, "*"), items)
 		}
 	}
 	return all
 }
 
-// unused reports the banned attributes and descendants of e, whose parent has the name above.
-func (c *checker) unused(e *xmlin.Element, above string, all bans) {
-	report := func(candidates []ban, name string, found *xmlin.Element, wording i18n.Code) {
-		if len(candidates) == 0 {
-			return
-		}
-		place := "/" + above + "/" + e.Name.Local
-		for _, b := range candidates {
-			if strings.HasSuffix(place, b.place) {
-				if b.rule != "" {
-					c.add(b.rule, b.level, "", at(found), wording, []string{"name", name, "parent", shown(e.Name.Local)})
-					c.banned[found] = c.banned[found] || found != e
-				}
-				return
+func (all bans) add(prefix, place string, items []string) {
+	var next ban
+	for _, item := range items {
+		switch id, fatal := strings.CutSuffix(item, "!"); {
+		case item == "allowed":
+			next = ban{}
+		case fatal:
+			next = ban{rule: prefix + id, level: doc.Error}
+		case strings.Contains(id, "-"):
+			next = ban{rule: prefix + id, level: doc.Warning}
+		default:
+			parent, name := path.Split(place + "/" + item)
+			next.place = []byte(strings.TrimSuffix(parent, "/"))
+			if attribute, is := strings.CutPrefix(name, "@"); is {
+				all.attributes[attribute] = append(all.attributes[attribute], next)
+			} else {
+				all.elements[name] = append(all.elements[name], next)
+			}
+			if next.rule != "" {
+				next.rule = successor(next.rule)
 			}
 		}
 	}
+}
+
+// banAt returns the ban that holds at a path, or nil.
+func banAt(candidates []ban, path []byte) *ban {
+	for i := range candidates {
+		if b := &candidates[i]; bytes.HasSuffix(path, b.place) {
+			if b.rule == "" {
+				return nil
+			}
+			return b
+		}
+	}
+	return nil
+}
+
+// unused reports every banned element and attribute.
+func (c *checker) unused() {
+	const roomForPaths = 512
+	c.unusedIn(c.Root, append(make([]byte, 0, roomForPaths), c.Root.Name.Local+"~"...), bySyntax(c, ublBans, ciiBans)())
+}
+
+func (c *checker) unusedIn(e *xmlin.Element, path []byte, all bans) {
 	for _, a := range e.Attrs {
-		if a.Name.Space == "" {
-			report(all.attributes[a.Name.Local], a.Name.Local, e, unusedAttribute)
+		if b := banAt(all.attributes[a.Name.Local], path); b != nil && a.Name.Space == "" {
+			c.add(b.rule, b.level, "", at(e), unusedAttribute, []string{"name", a.Name.Local, "parent", shown(e.Name.Local)})
 		}
 	}
 	for _, child := range e.Children {
-		report(all.elements[child.Name.Local], child.Name.Local, child, unusedElement)
-		if child.Name.Local != ublExtensions {
-			c.unused(child, e.Name.Local, all)
+		name := child.Name.Local
+		if b := banAt(all.elements[name], path); b != nil {
+			c.add(b.rule, b.level, "", at(child), unusedElement, []string{"name", name, "parent", shown(e.Name.Local)})
+			c.banned[child] = true
 		}
+		switch name {
+		case ublExtensions:
+			continue
+		case "CreditNoteLine": // the table has the two kinds of lines as one
+			name = "InvoiceLine"
+		}
+		c.unusedIn(child, append(append(path, '/'), name...), all)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"rohrpost/internal/checkdigit"
+	"rohrpost/internal/doc"
 	"rohrpost/internal/einvoice"
 	"rohrpost/internal/i18n"
 )
@@ -22,6 +23,8 @@ var (
 	neededToPay     = i18n.Define("rule_needed_to_pay", "{term} is missing, which means of payment {code} calls for.", "{term} fehlt, ist aber bei Zahlungsart {code} nötig.")
 	notForMeans     = i18n.Define("rule_not_for_means", "{term} does not go with means of payment {code}.", "{term} passt nicht zur Zahlungsart {code}.")
 	notTheParts     = i18n.Define("rule_sum_parts", "{term} is {stated}, but its sub-lines add up to {computed}.", "{term} ist {stated}, die Unterpositionen ergeben aber {computed}.")
+	otherPriceBase  = i18n.Define("rule_other_price_base", "{term} must be the same for the list price and the net price, and in the same unit.", "{term} muss bei Listenpreis und Nettopreis gleich sein, auch in der Einheit.")
+	noSubLines      = i18n.Define("rule_no_sub_lines", "XRechnung has sub-lines only in UBL.", "Unterpositionen kennt XRechnung nur in UBL.")
 	otherCurrency   = i18n.Define("rule_other_currency", "{term} is not in the invoice's currency.", "{term} ist nicht in der Rechnungswährung angegeben.")
 )
 
@@ -34,6 +37,12 @@ var (
 	mailAddress  = regexp.MustCompile(`^[^@\s]+@[^@\s.]+(\.[^@\s.]+)+$`)
 	absoluteURL  = regexp.MustCompile(`(?i)^[a-z][a-z\d+.-]+:`)
 )
+
+// xrechnungLevels are the standard's rules that KoSIT's validator weighs otherwise.
+var xrechnungLevels = map[string]doc.Level{
+	"BR-CL-21": doc.Warning, "BR-CL-23": doc.Warning, "UBL-CR-646": doc.Error,
+	"CII-SR-452": doc.Error, "CII-SR-453": doc.Error, "CII-SR-454": doc.Error, "CII-SR-465": doc.Error, "CII-SR-466": doc.Error,
+}
 
 const correction = "384"
 
@@ -55,6 +64,11 @@ func (c *checker) xrechnung() {
 	for _, terms := range c.Terms {
 		c.discountLines(terms)
 	}
+	c.supportingDocuments()
+	c.priceBases()
+}
+
+func (c *checker) supportingDocuments() {
 	named := map[string]bool{}
 	for _, d := range c.Documents {
 		if d.Filename.Given() && named[d.Filename.Value] {
@@ -63,6 +77,18 @@ func (c *checker) xrechnung() {
 		named[d.Filename.Value] = d.Filename.Given()
 		if d.URL.Given() {
 			c.shaped("BR-TMP-2", "BT-124", d.URL, absoluteURL)
+		}
+	}
+}
+
+// priceBases is for CII, which has the quantity that a price is for beside each of the two prices.
+func (c *checker) priceBases() {
+	for prices := range c.Root.All(ciiLines + "SpecifiedLineTradeAgreement") {
+		gross, net := prices.First("GrossPriceProductTradePrice/BasisQuantity"), prices.First("NetPriceProductTradePrice/BasisQuantity")
+		grossUnit, inGross := gross.Attr("unitCode")
+		netUnit, inNet := net.Attr("unitCode")
+		if gross != nil && net != nil && gross.Value() != net.Value() || inGross && inNet && grossUnit != netUnit {
+			c.fail("BR-TMP-3", "BT-149", at(net), otherPriceBase)
 		}
 	}
 }
@@ -152,6 +178,9 @@ func (c *checker) oneWayToPay(means einvoice.Means) {
 	if !ruled {
 		return
 	}
+	if bank := means.Transfer.BIC; rule == "BR-DE-25" && bank.Given() && !means.Transfer.Given() {
+		c.fail(rule+"-b", "BT-86", bank.Origin, notForMeans, "code", means.Code.Value)
+	}
 	for _, group := range []struct {
 		rule string
 		term einvoice.Term
@@ -190,6 +219,9 @@ func (c *checker) extension() {
 	for i := range c.Lines {
 		c.enter(c.Lines[i].Origin, i+1)
 		c.parts(&c.Lines[i])
+	}
+	if parent := c.Root.First(ciiLines + "AssociatedDocumentLineDocument/ParentLineID"); parent != nil {
+		c.fail("BR-DEX-15", "", at(parent), noSubLines)
 	}
 	for _, claim := range c.ThirdParty {
 		c.enter(claim.Origin, 0)

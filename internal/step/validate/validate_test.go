@@ -35,9 +35,9 @@ func TestFindingsShowAtTheirFieldsAndInTheReport(t *testing.T) {
 		<ram:SpecifiedLineTradeAgreement><ram:NetPriceProductTradePrice><ram:ChargeAmount>50</ram:ChargeAmount></ram:NetPriceProductTradePrice></ram:SpecifiedLineTradeAgreement>
 		<ram:SpecifiedLineTradeDelivery><ram:BilledQuantity unitCode="Stk`, "238.00</ram:Due", "283.00</ram:Due")
 	for _, c := range []struct{ settings, findings, file, report string }{
-		{"{}", "error BR-CO-16 amount_due; error BR-CL-23 lines[2].unit; error BR-DE-15 buyer_reference; warning einvoice_wrong_name",
+		{"{}", "error BR-CO-16 amount_due; error BR-DE-15 buyer_reference; warning BR-CL-23 lines[2].unit; warning einvoice_wrong_name",
 			"validation.txt", "Buyer reference (BT-10) is missing."},
-		{"{errors: warn, language: de}", "error BR-CO-16 amount_due; warning BR-CL-23 lines[2].unit; warning BR-DE-15 buyer_reference; warning einvoice_wrong_name",
+		{"{errors: warn, language: de}", "error BR-CO-16 amount_due; warning BR-DE-15 buyer_reference; warning BR-CL-23 lines[2].unit; warning einvoice_wrong_name",
 			"validation.txt", "Fehler         BR-DE-15, Zeile 39: Käuferreferenz (BT-10) fehlt."},
 		{"{report: json}", "", "validation.json", `{"input":"a.pdf","verdict":"rule_error",`},
 	} {

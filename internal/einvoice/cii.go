@@ -15,7 +15,7 @@ func (inv *Invoice) readCII(e *xmlin.Element) {
 	context := either(e, "ExchangedDocumentContext", "SpecifiedExchangedDocumentContext")
 	inv.Specification = text(context.First("GuidelineSpecifiedDocumentContextParameter/ID"))
 	inv.Process = text(context.First("BusinessProcessSpecifiedDocumentContextParameter/ID"))
-	inv.Test = context.First("TestIndicator/Indicator").Value() == "true"
+	inv.Test = slices.Contains([]string{"true", "1"}, context.First("TestIndicator/Indicator").Value())
 
 	header := either(e, "ExchangedDocument", "HeaderExchangedDocument")
 	inv.Number = text(header.First("ID"))

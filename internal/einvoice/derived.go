@@ -160,6 +160,11 @@ func (p Price) PerUnit() Number {
 
 // Open returns the bytes of the embedded file. Reading fails if they are not Base64.
 func (d Document) Open() io.Reader {
-	encoded := strings.TrimRight(strings.Join(strings.Fields(d.Content.Value), ""), "=")
+	encoded := strings.TrimRight(d.Content.Value, "= \t\r\n")
+	if strings.Contains(encoded, " ") || strings.Contains(encoded, "\t") { // the decoder skips only line breaks
+		encoded = blanks.Replace(encoded)
+	}
 	return base64.NewDecoder(base64.RawStdEncoding, strings.NewReader(encoded))
 }
+
+var blanks = strings.NewReplacer(" ", "", "\t", "")

@@ -43,6 +43,9 @@ func Parse(r io.Reader, depth int) (*Invoice, error) {
 	if root.Name.Local == envelope && len(root.Children) > 0 {
 		root = root.Children[len(root.Children)-1]
 	}
+	if countLines(root) > maxLines {
+		return nil, fault.Permanentf("the invoice has more than %d lines, which is too many to hold in memory", maxLines)
+	}
 	inv := &Invoice{Syntax: syntaxOf(root.Name), Root: root}
 	switch inv.Syntax {
 	case UBLInvoice, UBLCreditNote:
@@ -53,6 +56,23 @@ func Parse(r io.Reader, depth int) (*Invoice, error) {
 		return nil, foreign(root.Name)
 	}
 	return inv, nil
+}
+
+// maxLines bounds an invoice's memory: a [Line] takes over a kilobyte, even an empty one.
+const maxLines = 200_000
+
+func countLines(e *xmlin.Element) (count int) {
+	for _, child := range e.Children {
+		switch child.Name.Local {
+		case "InvoiceLine", "CreditNoteLine", "SubInvoiceLine", "SubCreditNoteLine":
+			count += 1 + countLines(child)
+		case "IncludedSupplyChainTradeLineItem":
+			count++
+		case "SupplyChainTradeTransaction", "SpecifiedSupplyChainTradeTransaction":
+			count += countLines(child)
+		}
+	}
+	return count
 }
 
 // sniffSize is how far into a file its root element must start for [Sniff].

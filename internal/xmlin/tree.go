@@ -1,12 +1,13 @@
 package xmlin
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
 	"iter"
 	"strings"
+
+	"rohrpost/internal/fault"
 )
 
 // Element is a lean tree for formats that keep their values in leaves. Its
@@ -20,11 +21,15 @@ type Element struct {
 	Line     int
 }
 
+// maxNodes bounds a tree's memory to about 500 MB. The size of the file does not,
+// since an element takes a few bytes there and a few hundred here.
+const maxNodes = 3_000_000
+
 // Tree reads the rest of the document, after [Decoder.Root] has returned root.
 func (d *Decoder) Tree(root xml.StartElement) (*Element, error) {
 	top := &Element{Name: root.Name, Attrs: root.Attr, Line: d.Line()}
-	open := []*Element{top}
-	var text bytes.Buffer
+	open, nodes := []*Element{top}, 1
+	var text strings.Builder
 	for {
 		token, err := d.Token()
 		if errors.Is(err, io.EOF) {
@@ -34,17 +39,21 @@ func (d *Decoder) Tree(root xml.StartElement) (*Element, error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
+			if nodes += 1 + len(token.Attr); nodes > maxNodes {
+				return nil, fault.Permanentf("the XML has more than %d elements and attributes, which is too many to hold in memory", maxNodes)
+			}
 			parent, child := open[len(open)-1], &Element{Name: token.Name, Attrs: token.Attr, Line: d.Line()}
 			parent.Children = append(parent.Children, child)
 			open = append(open, child)
 			text.Reset()
 		case xml.CharData:
-			text.Write(token)
-		case xml.EndElement:
-			if closed := open[len(open)-1]; closed.Children == nil {
-				closed.Text = text.String()
+			if len(open) > 0 && open[len(open)-1].Children == nil {
+				text.Write(token)
 			}
+		case xml.EndElement:
+			open[len(open)-1].Text = text.String()
 			open = open[:len(open)-1]
+			text.Reset()
 		}
 	}
 }
@@ -58,9 +67,10 @@ func (e *Element) walk(path string, yield func(*Element) bool) bool {
 	if e == nil {
 		return true
 	}
-	name, rest, deeper := strings.Cut(path, "/")
 	for _, child := range e.Children {
-		if child.Name.Local == name && (deeper && !child.walk(rest, yield) || !deeper && !yield(child)) {
+		switch rest, fits := strings.CutPrefix(path, child.Name.Local); {
+		case !fits:
+		case rest == "" && !yield(child), rest != "" && rest[0] == '/' && !child.walk(rest[1:], yield):
 			return false
 		}
 	}

@@ -57,7 +57,11 @@ func NewDecoder(r io.Reader, options Options) *Decoder {
 		return &Decoder{xml: xml.NewDecoder(r), err: err}
 	}
 	fallback, err := decoding(head, options.Encoding)
-	d := xml.NewDecoder(transform.NewReader(buffered, unicode.BOMOverride(fallback)))
+	var decoded io.Reader = buffered
+	if fallback != transform.Nop || !bytes.HasPrefix(head, []byte("<")) { // plain UTF-8 is spared three buffers
+		decoded = transform.NewReader(buffered, unicode.BOMOverride(fallback))
+	}
+	d := xml.NewDecoder(decoded)
 	d.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	return &Decoder{xml: d, limit: options.Depth, err: err}
 }
@@ -126,6 +130,9 @@ func (d *Decoder) follow(token xml.Token) error {
 		if d.depth++; d.depth > d.limit {
 			return fault.Limit("depth", "the XML is nested more than %d levels deep in line %d", d.limit, d.Line())
 		}
+		if name, twice := repeated(token.Attr); twice {
+			return d.malformed(fmt.Errorf("<%s> has the attribute %s twice", token.Name.Local, name))
+		}
 	case xml.EndElement:
 		d.depth--
 	case xml.CharData:
@@ -134,6 +141,22 @@ func (d *Decoder) follow(token xml.Token) error {
 		}
 	}
 	return nil
+}
+
+// repeated finds an attribute that is given twice. The parser lets that pass, and
+// other programs would not agree on which value counts.
+func repeated(attributes []xml.Attr) (string, bool) {
+	if len(attributes) < 2 {
+		return "", false
+	}
+	seen := make(map[xml.Name]bool)
+	for _, a := range attributes {
+		if seen[a.Name] {
+			return a.Name.Local, true
+		}
+		seen[a.Name] = true
+	}
+	return "", false
 }
 
 func (d *Decoder) explain(err error) error {

@@ -49,6 +49,7 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		"<a>\n<b>1":               "cut off in line 2",
 		"<a>\n\n</b>":             "line 3",
 		"<a/><a/>":                "second root",
+		`<a b="1" b="2"/>`:        "attribute b twice",
 		"hello":                   "text outside",
 		"<a>M\xfcller</a>":        "not in UTF-8",
 		"<a><a><a><a/></a></a>":   "limits.depth",
@@ -74,7 +75,7 @@ func TestAFailingDiskIsNotTheFilesFault(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
-	root, err := parse(strings.NewReader(`<a xmlns:n="u"><b/><b><n:c id="7"> 1<!-- -->2 </n:c></b><b><c><![CDATA[<]]></c></b></a>`), shallow)
+	root, err := parse(strings.NewReader(`<a xmlns:n="u"><bb><c>0</c></bb><b/><b><n:c id="7"> 1<!-- -->2 </n:c></b><b><c><![CDATA[<]]></c></b></a>`), shallow)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +89,17 @@ func TestPaths(t *testing.T) {
 	}
 }
 
+func TestASmallFileCannotFillTheMemory(t *testing.T) {
+	crowded := `<b a="" b="" c="" d="" e="" f="" g=""/>`
+	_, err := parse(strings.NewReader("<a>"+strings.Repeat(crowded, 400_000)), shallow)
+	if fault.ClassOf(err) != fault.ClassPermanent || !strings.Contains(err.Error(), "too many to hold") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
+	f.Add([]byte("\xff\xfe<\x00a\x00/\x00>\x00"))
+	f.Add([]byte(`<!DOCTYPE a [<!ENTITY e "x">]><n:a xmlns:n="u"><!-- c --><b><![CDATA[<]]>&#65;</b> </n:a> `))
 	f.Add([]byte(`<?xml version="1.0" encoding="latin1"?><a b="c"><d>&amp;</d></a>`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if root, err := parse(bytes.NewReader(data), shallow); root == nil && fault.ClassOf(err) != fault.ClassPermanent {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -65,14 +64,14 @@ func (r *reader) Read(ctx context.Context, d *doc.Document) (component.Outcome, 
 		return component.Outcome{}, err
 	}
 	lead := all[0]
-	xml := lead.XML
+	xml, files := lead.XML, newAttacher(d)
 	if lead.Hybrid {
-		xml = attach(d, xml)
+		xml = files.attach(xml)
 	}
 	for _, file := range lead.Beside {
-		attach(d, file)
+		files.attach(file)
 	}
-	if err := r.takeOut(ctx, d, lead.Invoice, xml); err != nil {
+	if err := r.takeOut(ctx, files, lead.Invoice, xml); err != nil {
 		return component.Outcome{}, err
 	}
 
@@ -80,7 +79,7 @@ func (r *reader) Read(ctx context.Context, d *doc.Document) (component.Outcome, 
 	rules.Flag(d, rules.Totals(lead.Invoice))
 	for _, other := range all[1:] {
 		if identity(other.Invoice) != identity(lead.Invoice) {
-			flagOnce(d, doc.Error, another.With("name", other.Delivered(), "number", other.Number.Value, "first", lead.Delivered()))
+			flagOnce(d, another.With("name", other.Delivered(), "number", other.Number.Value, "first", lead.Delivered()))
 		}
 	}
 	d.Note(carrier.Note, xml.Name)
@@ -93,30 +92,46 @@ func identity(inv *einvoice.Invoice) [4]string {
 	return [4]string{inv.Number.Value, inv.Seller.Name.Value, inv.Totals.Gross.Exact.String(), iban.Value}
 }
 
-func flagOnce(d *doc.Document, level doc.Level, m i18n.Message) {
-	rules.Flag(d, []rules.Finding{{Finding: doc.Finding{Code: string(m.Code), Level: level, Message: m}}})
+func flagOnce(d *doc.Document, m i18n.Message) {
+	rules.Flag(d, []rules.Finding{{Finding: doc.Finding{Code: string(m.Code), Level: doc.Error, Message: m}}})
 }
 
-// attach adds a file unless an earlier reading has.
-func attach(d *doc.Document, file doc.File) doc.File {
-	if i := slices.IndexFunc(d.Files, func(f doc.File) bool { return f.SHA256 == file.SHA256 && f.Parent == file.Parent }); i >= 0 {
-		return d.Files[i]
+// attacher adds files to a document, except those that an earlier reading has added.
+type attacher struct {
+	d       *doc.Document
+	earlier map[[2]string][]doc.File // by parent and checksum
+}
+
+func newAttacher(d *doc.Document) attacher {
+	a := attacher{d, map[[2]string][]doc.File{}}
+	for _, f := range d.Files {
+		key := [2]string{f.Parent, f.SHA256}
+		a.earlier[key] = append(a.earlier[key], f)
 	}
-	return d.Attach(file)
+	return a
+}
+
+func (a attacher) attach(file doc.File) doc.File {
+	key := [2]string{file.Parent, file.SHA256}
+	if same := a.earlier[key]; len(same) > 0 {
+		a.earlier[key] = same[1:]
+		return same[0]
+	}
+	return a.d.Attach(file)
 }
 
 // takeOut adds the supporting documents that are embedded in the XML.
-func (r *reader) takeOut(ctx context.Context, d *doc.Document, inv *einvoice.Invoice, xml doc.File) error {
+func (r *reader) takeOut(ctx context.Context, files attacher, inv *einvoice.Invoice, xml doc.File) error {
 	embedded := slices.DeleteFunc(slices.Clone(inv.Documents), func(e einvoice.Document) bool { return !e.Content.Filled() })
 	if most := r.finder.Limits.ContainerFiles; len(embedded) > most {
 		return fault.Limit("container_files", "%s holds %d files, more than %d", xml.Name, len(embedded), most)
 	}
-	uses := map[string]int{}
+	var broken []string
 	for _, e := range embedded {
 		name := cmp.Or(e.Filename.Value, e.ID.Value, "attachment")
-		content, err := d.Storage.Put(ctx, name, doc.Copy(e.Open()))
+		content, err := files.d.Storage.Put(ctx, name, doc.Copy(e.Open()))
 		if _, corrupt := errors.AsType[base64.CorruptInputError](err); corrupt {
-			flagOnce(d, doc.Error, brokenAttachment.With("name", name))
+			broken = append(broken, name)
 			continue
 		} else if err != nil {
 			return err
@@ -124,10 +139,10 @@ func (r *reader) takeOut(ctx context.Context, d *doc.Document, inv *einvoice.Inv
 		if path.Ext(name) == "" {
 			name += media.Extension(content.Media)
 		}
-		if uses[strings.ToLower(name)]++; uses[strings.ToLower(name)] > 1 { // spares Attach its search for a free number
-			name = fmt.Sprintf("%s-%d%s", doc.File{Name: name}.Stem(), uses[strings.ToLower(name)], path.Ext(name))
-		}
-		attach(d, doc.File{Content: content, Name: name, Role: doc.Attachment, Parent: xml.Name})
+		files.attach(doc.File{Content: content, Name: name, Role: doc.Attachment, Parent: xml.Name})
+	}
+	if broken != nil {
+		flagOnce(files.d, brokenAttachment.With("name", strings.Join(broken, ", ")))
 	}
 	return nil
 }

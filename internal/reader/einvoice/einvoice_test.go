@@ -155,6 +155,9 @@ func TestACreditNoteIsOneEvenWithoutItsTypeCode(t *testing.T) {
 	if got := values(d); !strings.Contains(got, "type_code=381") || !strings.Contains(got, "lines[1].quantity=2") {
 		t.Error(got)
 	}
+	if got := fmt.Sprint(mustRead(t, "a.xml", []byte(xml)).Doubtful()); got != "[type_code]" {
+		t.Errorf("with an invoice's type code, %s is doubtful", got)
+	}
 }
 
 func TestOldZUGFeRDIsRead(t *testing.T) {
@@ -187,13 +190,13 @@ func TestEmbeddedFilesAreAddedOnce(t *testing.T) {
 	}
 	const end = "</ram:ApplicableHeaderTradeAgreement>"
 	earlier := base64.StdEncoding.EncodeToString([]byte(sample.UBL("R-0", 1)))
-	xml := einvoicetest.Edit(t, cii, end, enclosing(`..\..\hours.csv`, "YTti\n Cg==")+enclosing("earlier", earlier)+enclosing("torn.pdf", "?")+end)
+	xml := einvoicetest.Edit(t, cii, end, enclosing(`..\..\hours.csv`, "YTti\n Cg==")+enclosing("earlier", earlier)+enclosing("copy.csv", "YTtiCg")+enclosing("torn.pdf", "?")+enclosing("short.pdf", "YTtiC")+end)
 	for name, c := range map[string]struct {
 		content []byte
 		want    string
 	}{
-		"a.xml": {[]byte(xml), "a.xml>hours.csv a.xml>earlier.xml"},
-		"a.pdf": {einvoicetest.Hybrid(t, "factur-x.xml", xml, "timesheet.txt", "8 h"), "a.pdf>factur-x.xml a.pdf>timesheet.txt factur-x.xml>hours.csv factur-x.xml>earlier.xml"},
+		"a.xml": {[]byte(xml), "a.xml>hours.csv a.xml>earlier.xml a.xml>copy.csv"},
+		"a.pdf": {einvoicetest.Hybrid(t, "factur-x.xml", xml, "timesheet.txt", "8 h"), "a.pdf>factur-x.xml a.pdf>timesheet.txt factur-x.xml>hours.csv factur-x.xml>earlier.xml factur-x.xml>copy.csv"},
 	} {
 		d := mustRead(t, name, c.content)
 		d.UseCatalog(d.Catalog)

@@ -15,6 +15,8 @@ var (
 	dueLater = i18n.Define("einvoice_due_later",
 		"This is the first of several due dates, perhaps that of a cash discount or an instalment. The last is {last}.",
 		"Dies ist die erste von mehreren Fälligkeiten, vielleicht die für Skonto oder eine Rate. Die letzte ist {last}.")
+	twoTypes = i18n.Define("einvoice_two_types",
+		"The file is a credit note, but its type code {code} is that of an invoice.", "Die Datei ist eine Gutschrift, ihre Belegart {code} aber die einer Rechnung.")
 	partial = i18n.Define("einvoice_partial_discount", "The cash discount is only on {base}.", "Das Skonto gilt nur für {base}.")
 )
 
@@ -137,8 +139,11 @@ func (f filler) invoice(inv *einvoice.Invoice) {
 	)
 	f.discount(inv)
 	f.laterDue(inv)
-	if einvoice.IsCredit(inv.TypeCode.Value) && totals.Gross.Exact.IsNegative() {
+	switch credit := einvoice.IsCredit(typeCode.Value); {
+	case credit && totals.Gross.Exact.IsNegative():
 		f.doubt("gross_total", rules.DoubleNegative.With())
+	case !credit && inv.Syntax == einvoice.UBLCreditNote:
+		f.doubt("type_code", twoTypes.With("code", typeCode.Value))
 	}
 	table(f, "lines", inv.Lines, lineEntries)
 	table(f, "taxes", inv.Breakdown(), taxEntries)

@@ -48,6 +48,7 @@ func TestFaults(t *testing.T) {
 
 		"{data: in/data, scenarios: {s: {sources: [folder: in]}}}":    "sources.0: the data folder lies in",
 		"{scenarios: {s: {sources: [folder: data]}}}":                 "sources.0: the data folder lies in",
+		"scenarios: {s: {steps: [{verify: {}, when: }]}}":             "when: the condition is empty",
 		"scenarios: {a/b: {}}":                                        "cannot be a name here",
 		"scenarios: {s: {read: [json]}}":                              "nothing to read into",
 		"scenarios: {s: {batch: {by: input}}}":                        `"wait" is missing`,

@@ -1,9 +1,11 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -66,7 +68,11 @@ func (list entryList) split(at path, node *spec.Node, what string, known []strin
 			others = append(others, [2]*spec.Node{key, value})
 		}
 	}
-	list.decode(at, own, &common)
+	faults := spec.Decoder{}.Decode(own, &common)
+	if has(own, "when") && faults == nil && strings.TrimSpace(common.When) == "" {
+		faults.Add(errors.New("the condition is empty; write one, or remove the key"), "when")
+	}
+	list.fail(at, faults.Err())
 
 	if kind == "" && len(others) == 0 {
 		list.fail(at, fmt.Errorf("this entry names no %s", what))

@@ -49,7 +49,7 @@ func Parse(name, dir string, text []byte) (*File, error) {
 		return nil, f.report(f.faults)
 	}
 	f.faults = spec.Decoder{Dir: dir}.Decode(f.node, &f.root)
-	if url := string(f.Database); f.has("database") && f.faults.Usable() && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
+	if url := string(f.Database); has(f.node, "database") && f.faults.Usable() && !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		f.faults.Add(errors.New("this is not a postgres:// URL; leave the key out to use SQLite"), "database")
 	}
 	f.faults.Add(f.check())

@@ -17,8 +17,8 @@ import (
 // database, which so does not come to hold its own password.
 var ownKeys = []string{"database", "listen", "tls", "workers"}
 
-func (f *File) has(key string) bool {
-	for name := range spec.Pairs(f.node) {
+func has(mapping *spec.Node, key string) bool {
+	for name := range spec.Pairs(mapping) {
 		if name.Value == key {
 			return true
 		}
@@ -27,7 +27,7 @@ func (f *File) has(key string) bool {
 }
 
 // Joins reports whether the file only names a database, which holds the rest.
-func (f *File) Joins() bool { return f.Database != "" && !f.has("scenarios") }
+func (f *File) Joins() bool { return f.Database != "" && !has(f.node, "scenarios") }
 
 // Shared returns the text that all instances share: all but the instance's own
 // keys, with ${NAME} as it was written.
@@ -62,7 +62,7 @@ func (f *File) With(version int64, dir string, text []byte, files map[string][]b
 	}
 	stored.version, stored.files = version, files
 	stored.Database, stored.Listen, stored.TLS, stored.Workers = f.Database, f.Listen, f.TLS, f.Workers
-	if f.has("data") || f.Database == "" || stored.Blobs != nil {
+	if has(f.node, "data") || f.Database == "" || stored.Blobs != nil {
 		stored.Data = f.Data
 	}
 	stored.PublicURL = cmp.Or(stored.PublicURL, f.PublicURL)

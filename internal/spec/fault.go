@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -77,7 +78,7 @@ func (fs Faults) Usable() bool {
 
 // Unknown says that name is none of the known ones, and suggests what to write.
 func Unknown(what, name string, known []string) error {
-	best, least := "", max(2, len(name)/3)+1
+	best, least := "", max(2, utf8.RuneCountInString(name)/3)+1
 	for _, candidate := range known {
 		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < least {
 			best, least = candidate, d

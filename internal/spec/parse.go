@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,7 +26,7 @@ func Parse(text []byte) (*Node, error) {
 	if err != nil {
 		return nil, faultAt(1, 1, err.Error())
 	}
-	source := lines(strings.Split(string(text), "\n"))
+	source := lines(lineBreak.Split(string(text), -1))
 	if i := slices.IndexFunc(source, func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
 		return nil, faultAt(i+1, 1, "this line is not UTF-8; save the file in that encoding")
 	}
@@ -45,7 +46,7 @@ func Parse(text []byte) (*Node, error) {
 	case !fits(&root, &budget, 0):
 		return nil, faultAt(1, 1, "an alias refers to itself, or aliases repeat too much")
 	}
-	if faults := source.tags(root.Content[0]); faults != nil {
+	if faults := tags(root.Content[0], source.places('!')); faults != nil {
 		return nil, faults
 	}
 	return root.Content[0], nil
@@ -67,7 +68,9 @@ func fits(node *Node, budget *int, depth int) bool {
 	return true
 }
 
-// lines are the text of a file.
+var lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+
+// lines are the text of a file, counted as YAML does.
 type lines []string
 
 // line counts from 1.
@@ -85,7 +88,9 @@ func (source lines) explain(err error) Faults {
 		return faultAt(1, 1, err.Error())
 	}
 	message, line := syntax.Message, source.line(syntax.Mark.Line)
-	switch {
+	switch hard := slices.IndexFunc(source, hasHardSpace.MatchString); {
+	case hard >= 0 && hard < syntax.Mark.Line:
+		return faultAt(hard+1, 1, "this line has a no-break space, as text from a web page can; YAML wants plain spaces")
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		message = "this line is indented with a tab; YAML wants spaces"
 	case strings.Contains(line, `\`) && (strings.Contains(message, "escape") || strings.Contains(message, "hexadecimal")):
@@ -96,31 +101,38 @@ func (source lines) explain(err error) Faults {
 	return faultAt(syntax.Mark.Line, syntax.Mark.Column, message)
 }
 
+// hasHardSpace finds a no-break space where YAML needs a space.
+var hasHardSpace = regexp.MustCompile(`^[ -]*([\pL\pN_.]+:)?\x{a0}`)
+
 const backslashAdvice = `put text with \ in single quotes, as in 'C:\scans'`
 
 // ownTags are YAML's names for the types that it has by itself.
 var ownTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!map", "!!seq", "!!merge"}
 
 // tags finds the values that start with !. YAML takes that for a tag and drops it,
-// which would leave `when: !paid` always true, and turn `when: ! paid` around.
-func (source lines) tags(node *Node) (faults Faults) {
-	tagged := node.Style&yaml.TaggedStyle != 0
-	if tagged && !slices.Contains(ownTags, node.Tag) || !tagged && node.Kind == yaml.ScalarNode && source.hasBareTag(node) {
+// which would leave `when: !paid` always true, and turn `when: ! paid` around. A
+// lone ! leaves no trace in the node, so marks says where the text has them.
+func tags(node *Node, marks map[place]bool) (faults Faults) {
+	marked := node.Style&yaml.TaggedStyle != 0 || node.Kind == yaml.ScalarNode && marks[place{node.Line, node.Column}]
+	if own := node.Style&yaml.TaggedStyle != 0 && slices.Contains(ownTags, node.Tag); marked && !own {
 		return faultAt(node.Line, node.Column, "put text that starts with ! in quotes")
 	}
 	for _, child := range node.Content {
-		faults = append(faults, source.tags(child)...)
+		faults = append(faults, tags(child, marks)...)
 	}
 	return faults
 }
 
-// hasBareTag looks at the text, since a lone ! leaves no trace in the node.
-func (source lines) hasBareTag(node *Node) bool {
-	column := 0
-	for _, r := range source.line(node.Line) {
-		if column++; column == node.Column {
-			return r == '!'
+type place struct{ line, column int }
+
+func (source lines) places(of rune) map[place]bool {
+	found := map[place]bool{}
+	for i, line := range source {
+		for j, r := range []rune(line) {
+			if r == of {
+				found[place{i + 1, j + 1}] = true
+			}
 		}
 	}
-	return false
+	return found
 }

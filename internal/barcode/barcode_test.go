@@ -1,6 +1,7 @@
 package barcode
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"math"
@@ -59,4 +60,60 @@ func TestCodesAtAnyAngleAndFaint(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzBars draws bars and gaps of the given widths in turn.
+func FuzzBars(f *testing.F) {
+	for format, writer := range map[gozxing.BarcodeFormat]gozxing.Writer{
+		gozxing.BarcodeFormat_CODE_128: oned.NewCode128Writer(), gozxing.BarcodeFormat_CODE_39: oned.NewCode39Writer(),
+		gozxing.BarcodeFormat_CODE_93: oned.NewCode93Writer(), gozxing.BarcodeFormat_EAN_8: oned.NewEAN8Writer(), gozxing.BarcodeFormat_ITF: oned.NewITFWriter(),
+	} {
+		code, err := writer.Encode("40123455", format, 0, 1, nil)
+		if err != nil {
+			f.Fatal(err)
+		}
+		widths := []byte{10}
+		for x := range code.GetWidth() {
+			if code.Get(x, 0) == (len(widths)%2 == 1) {
+				widths = append(widths, 0)
+			}
+			widths[len(widths)-1]++
+		}
+		if widths = append(widths, 0, 10); len(BarCodes(bars(widths), 80)) != 1 {
+			f.Errorf("the seed for %s is not read", format)
+		}
+		f.Add(widths)
+	}
+	f.Fuzz(func(_ *testing.T, widths []byte) { BarCodes(bars(widths[:min(len(widths), 200)]), 80) })
+}
+
+func bars(widths []byte) *image.Gray {
+	const rows = 18
+	var row []byte
+	for i, width := range widths {
+		row = append(row, bytes.Repeat([]byte{byte(i%2 - 1)}, 2*int(width%32))...)
+	}
+	return &image.Gray{Pix: bytes.Repeat(row, rows), Stride: len(row), Rect: image.Rect(0, 0, len(row), rows)}
+}
+
+// FuzzQR flips modules of a code.
+func FuzzQR(f *testing.F) {
+	const module = 3
+	code, err := qrcode.NewQRCodeWriter().Encode("PATCHT", gozxing.BarcodeFormat_QR_CODE, 0, 0, nil)
+	if err != nil {
+		f.Fatal(err)
+	}
+	modules := code.GetWidth()
+	f.Add([]byte{})
+	f.Add([]byte{4, 4, 12, 12, 20, 20})
+	f.Fuzz(func(t *testing.T, flips []byte) {
+		small, img := raster.ToGray(code), image.NewGray(image.Rect(0, 0, module*modules, module*modules))
+		for at := flips; len(at) >= 2; at = at[2:] {
+			small.Pix[int(at[0])%modules*modules+int(at[1])%modules] ^= 0xff
+		}
+		draw.NearestNeighbor.Scale(img, img.Rect, small, small.Rect, draw.Src, nil)
+		if found := QRCodes(img); len(flips) == 0 && len(found) != 1 {
+			t.Errorf("the sound code gave %v", found)
+		}
+	})
 }

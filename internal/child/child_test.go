@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -181,6 +182,33 @@ func TestABusyChildDiesWithItsParent(t *testing.T) {
 	_ = parent.Process.Kill()
 	_ = parent.Wait()
 	eventually(t, func() bool { return !running() })
+}
+
+// FuzzReplies holds the parent to surviving whatever a child says.
+func FuzzReplies(f *testing.F) {
+	for _, said := range [][]any{
+		{reply{Chunk: []byte("a")}, reply{Restart: time.Hour}, reply{Done: true}, 7},
+		{reply{Failure: &failure{"no", fault.ClassPermanent}}},
+	} {
+		var wire bytes.Buffer
+		send := gob.NewEncoder(&wire)
+		for _, v := range said {
+			if err := send.Encode(v); err != nil {
+				f.Fatal(err)
+			}
+		}
+		f.Add(wire.Bytes())
+	}
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		for _, stream := range []io.Writer{io.Discard, nil} {
+			p := process{send: gob.NewEncoder(io.Discard), receive: gob.NewDecoder(bytes.NewReader(wire))}
+			deadline := time.NewTimer(time.Hour)
+			if failed, _ := p.exchange(request{}, "", new(int), stream, deadline); failed != nil && failed.err() == nil {
+				t.Errorf("the failure %v is no error", failed)
+			}
+			deadline.Stop()
+		}
+	})
 }
 
 func eventually(t *testing.T, holds func() bool) {

@@ -130,6 +130,8 @@ func (p *process) exchange(head request, in, out any, stream io.Writer, deadline
 		case r.Restart > 0:
 			deadline.Reset(r.Restart)
 			continue
+		case stream == nil:
+			return nil, errors.New("the process for page work is out of step")
 		}
 		if _, err := stream.Write(r.Chunk); err != nil {
 			p.kill(err)

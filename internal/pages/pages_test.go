@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/makiuchi-d/gozxing"
 	"github.com/makiuchi-d/gozxing/qrcode"
@@ -91,6 +92,8 @@ func TestBadFilesFailWithTheirCause(t *testing.T) {
 }
 
 func TestOwnTextIsReadAsItIsSeen(t *testing.T) {
+	const form = "/AcroForm<</Fields[6 0 R 7 0 R]/NeedAppearances true/DR<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>"
+	const filled = "<</Subtype/Widget/FT/Tx/DA(/F 10 Tf 0 g)/F 4/Rect[60 299 200 312]"
 	field := "/Annots[<</Subtype/Widget/F 4/Rect[60 300 200 312]/AP<</N 5 0 R>>>>]"
 	value := pt.Stream("/Subtype/Form/BBox[0 0 140 12]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>", "BT /F 10 Tf 0 2 Td (119,00) Tj ET")
 	for _, c := range []struct{ name, page, content, want string }{
@@ -101,9 +104,11 @@ func TestOwnTextIsReadAsItIsSeen(t *testing.T) {
 		{"a hyphen at the end", "", "30 300 Td (Rech-) Tj 0 -12 Td (nung) Tj", "Rech-\nnung"},
 		{"off the page", "/CropBox[0 200 298 420]", "30 300 Td (seen) Tj 0 -200 Td (unseen) Tj", "seen"},
 		{"along the margin", "", "30 300 Td (two words) Tj 0 1 -1 0 15 290 Tm (note) Tj", "two words\nnote"},
+		{"a form that leaves its looks to the viewer", "/Annots[6 0 R]", "30 302 Td (Total) Tj", "Total 119,00"},
+		{"a form that still shows an old value", "/Annots[7 0 R]", "30 302 Td (Total) Tj", "Total 7,50"},
 		{"a form", field, "30 302 Td (Total) Tj", "Total 119,00"},
 	} {
-		if got := ownText(t, pt.RawPage("", c.page, "", "BT /F 10 Tf "+c.content+" ET", value))[0].Text(); got != c.want {
+		if got := ownText(t, pt.RawPage(form, c.page, "", "BT /F 10 Tf "+c.content+" ET", value, filled+"/T(a)/V(119,00)>>", filled+"/T(b)/V(7,50)/AP<</N 5 0 R>>>>"))[0].Text(); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -214,6 +219,33 @@ func TestAPartCarriesNoImageOfAnotherPage(t *testing.T) {
 	}
 	if file := pt.Content(t, d, made.Name); !bytes.Contains(file, []byte("my pixel")) || bytes.Contains(file, []byte("a secret")) {
 		t.Errorf("the part is %q", file)
+	}
+}
+
+func TestAFormBringsNoImageOfAnotherPage(t *testing.T) {
+	image := "/Subtype/Image/Width 8/Height 1/ColorSpace/DeviceGray/BitsPerComponent 8"
+	w, d, f := deliver(t, pt.RawPage("", "", "/XObject 8 0 R", "/Form Do", pt.Stream(image, "my pixel"), pt.Stream(image, "a secret"),
+		pt.Stream("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject 8 0 R>>", "/A Do"), "<</A 5 0 R/B 6 0 R/Form 7 0 R>>"))
+	made, _, err := w.Assemble(t.Context(), doc.File{Name: "c.pdf"}, []pages.Pick{{Page: doc.Page{File: f.Name, Number: 1}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if file := pt.Content(t, d, made.Name); !bytes.Contains(file, []byte("my pixel")) || bytes.Contains(file, []byte("a secret")) {
+		t.Errorf("the part is %q", file)
+	}
+}
+
+func TestATreeThatHoldsItselfEnds(t *testing.T) {
+	for name, content := range map[string][]byte{
+		"pages": pt.Raw("<</Type/Catalog/Pages<</Kids 2 0 R>>>>", "[<</Kids 2 0 R>>]"),
+		"files": pt.RawPage("/Names<</EmbeddedFiles<</Kids 5 0 R>>>>", "", "", "", "[<</Kids 5 0 R>>]"),
+	} {
+		_, d, f := deliver(t, content)
+		limits := spec.Defaults[doc.Limits]()
+		limits.PageTime = 5 * time.Second
+		if _, err := pt.Pool.For(d, limits).Embedded(t.Context(), f); err != nil && !strings.Contains(err.Error(), "damaged") {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }
 

@@ -72,13 +72,15 @@ var renderPage = function("render", func(s source, number int, ask rendering, _ 
 	if err != nil {
 		return out, err
 	}
-	if colored, ok := img.(*image.RGBA); ok && r.Colors != Gray && r.Colors != Bilevel {
-		img = orient(colored, raster.Turned(ask.Turn))
-	} else {
-		gray := raster.Turned(ask.Turn).Apply(raster.ToGray(img))
-		if img = gray; r.Colors == Bilevel {
-			img = imagewrite.Threshold(gray, max(1, paperLevel(gray)/4*3)) // pale print stays
-		}
+	if r.Colors == Gray || r.Colors == Bilevel {
+		img = raster.ToGray(img)
+	}
+	if ask.Turn%2 == 1 {
+		size.X, size.Y = size.Y, size.X
+	}
+	if img = raster.Fit(img, raster.Turned(ask.Turn), size); r.Colors == Bilevel {
+		gray := raster.ToGray(img)
+		img = imagewrite.Threshold(gray, max(1, paperLevel(gray)/4*3)) // pale print stays
 	}
 	switch r.Media {
 	case media.TIFF:
@@ -92,10 +94,12 @@ var renderPage = function("render", func(s source, number int, ask rendering, _ 
 })
 
 // leastColors returns an image as grey if none of its pixels has a colour.
-func leastColors(img *image.RGBA) image.Image {
-	for p := img.Pix; len(p) >= 4; p = p[4:] {
-		if p[0] != p[1] || p[1] != p[2] {
-			return img
+func leastColors(img image.Image) image.Image {
+	if colored, ok := img.(*image.RGBA); ok {
+		for p := colored.Pix; len(p) >= 4; p = p[4:] {
+			if p[0] != p[1] || p[1] != p[2] {
+				return img
+			}
 		}
 	}
 	return raster.ToGray(img)

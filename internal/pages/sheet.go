@@ -123,7 +123,7 @@ func (s imageSource) images(number int) ([]pdfwrite.Image, error) {
 		if err != nil {
 			return nil, err
 		}
-		return pdfwrite.Lossless(leastColors(onPaper(img)), frame)
+		return pdfwrite.Lossless(leastColors(raster.Fit(img, raster.Upright, img.Bounds().Size())), frame)
 	}
 	img, _, err := page.Gray()
 	switch {

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"image"
+	"image/draw"
 	"math"
 
 	"rohrpost/internal/doc"
@@ -38,9 +39,9 @@ func (s pdfSource) gray(number int, dpi float64) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	if paint.Scan() && len(paint.Images) == 1 {
-		if v, ok := s.decode(paint.Images[0], s.area(number)); ok {
-			return v, nil
+	if scan, turn, ok := soleScan(paint, s.area(number)); ok {
+		if img := s.Gray(scan); img != nil {
+			return view{raster.Turned(turn).Apply(img), scan.DPI(), scan.Bounds()}, nil
 		}
 	}
 	size, dpi := pixels(s, number, bestDPI(paint, dpi))
@@ -62,30 +63,48 @@ func bestDPI(paint pdf.Paint, asked float64) float64 {
 	return asked
 }
 
-// decode takes an image's own pixels, if they are square and lie straight on the page.
-func (s pdfSource) decode(scan pdf.Image, page object.Rect) (view, bool) {
+// soleScan returns the image that is all of a page, if its pixels are square and
+// lie straight after some quarter turns.
+func soleScan(paint pdf.Paint, page object.Rect) (scan pdf.Image, turn int, ok bool) {
 	const tolerance = 0.02
+	if !paint.Scan() || len(paint.Images) != 1 {
+		return scan, 0, false
+	}
+	scan = paint.Images[0]
 	m := object.Scale(1/float64(scan.Width), 1/float64(scan.Height)).Then(object.Flip(1)).Then(scan.Place)
 	turn, straight := m.Heading()
 	square := math.Hypot(m[0]-m[3], m[1]+m[2]) < tolerance*math.Hypot(m[0], m[1])
 	area := scan.Bounds()
-	if !straight || !square || area.Intersect(page).Area() < (1-tolerance)*area.Area() {
-		return view{}, false
-	}
-	img := s.Pixels(scan)
-	if img == nil {
-		return view{}, false
-	}
-	return view{raster.Turned(turn).Apply(img), scan.DPI(), area}, true
+	return scan, turn, straight && square && area.Intersect(page).Area() >= (1-tolerance)*area.Area()
 }
 
 func (s pdfSource) picture(number int, size image.Point) (image.Image, error) {
-	if _, err := s.drawable(number); err != nil {
+	paint, err := s.drawable(number)
+	if err != nil {
 		return nil, err
+	}
+	page := s.area(number)
+	if scan, turn, ok := soleScan(paint, page); ok {
+		at := object.Scale(float64(size.X)/page.Width(), float64(size.Y)/page.Height()).Bounds(scan.Bounds())
+		place := image.Rect(int(math.Round(at.X0)), int(math.Round(at.Y0)), int(math.Round(at.X1)), int(math.Round(at.Y1)))
+		if img := s.Colors(scan); img != nil && !place.Empty() {
+			return leastColors(paste(raster.Fit(img, raster.Turned(turn), place.Size()), place, size)), nil
+		}
 	}
 	img, err := s.Render(number, size)
 	if err != nil {
 		return nil, err
 	}
 	return leastColors(img), nil
+}
+
+// paste puts an image in its place on a white sheet.
+func paste(img image.Image, place image.Rectangle, size image.Point) image.Image {
+	if place == (image.Rectangle{Max: size}) {
+		return img
+	}
+	sheet := image.NewRGBA(image.Rectangle{Max: size})
+	draw.Draw(sheet, sheet.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(sheet, place, img, image.Point{}, draw.Src)
+	return sheet
 }

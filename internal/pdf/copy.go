@@ -26,11 +26,11 @@ func (d *Document) Copy(number, quarters int) (c pdfwrite.Copied, err error) {
 		if d.rect(p.dict["MediaBox"]).Area() == 0 {
 			c.Page["MediaBox"] = object.Numbers(p.box.X0, p.box.Y0, p.box.X1, p.box.Y1)
 		}
-		c.Page["Rotate"], c.Page["Resources"] = object.Number((p.rotate+quarters)&3*90), d.usedResources(p)
+		c.Page["Rotate"], c.Page["Resources"] = object.Number((p.rotate+quarters)&3*90), d.usedResources(p.dict["Resources"], d.file.List(p.dict["Contents"])...)
 		if annotations := d.looseAnnotations(p); annotations != nil {
 			c.Page["Annots"] = annotations
 		}
-		c.Needs = d.file.Excerpt(object.Array{c.Page, c.Layers, c.LayersOff})
+		c.Needs = d.file.Excerpt(object.Array{c.Page, c.Layers, c.LayersOff}, d.frugal)
 	})
 	return c, err
 }
@@ -53,15 +53,27 @@ func (d *Document) looseAnnotations(p page) (loose object.Array) {
 	return loose
 }
 
-// usedResources leaves out the images and forms that a page does not name. Many
+// frugal returns a form or a pattern with only the resources that it uses.
+func (d *Document) frugal(s object.Stream) object.Stream {
+	if s.Dict["Resources"] != nil {
+		s.Dict = maps.Clone(s.Dict)
+		s.Dict["Resources"] = d.usedResources(s.Dict["Resources"], s)
+	}
+	return s
+}
+
+// usedResources leaves out the images and forms that some contents do not name. Many
 // programs list those of all pages together, and one customer's part of a stack
 // must not carry another's pages.
-func (d *Document) usedResources(p page) object.Dict {
+func (d *Document) usedResources(listed object.Value, contents ...object.Value) object.Dict {
 	resources := object.Dict{}
-	maps.Copy(resources, d.file.Dict(p.dict["Resources"]))
+	maps.Copy(resources, d.file.Dict(listed))
+	if resources["XObject"] == nil {
+		return resources
+	}
 	all, used := d.file.Dict(resources["XObject"]), object.Dict{}
 	w := walker{f: d.file}
-	for pending := [][]byte{w.content(d.file.List(p.dict["Contents"])...)}; len(pending) > 0; pending = pending[1:] {
+	for pending := [][]byte{w.content(contents...)}; len(pending) > 0; pending = pending[1:] {
 		for s := object.NewScanner(pending[0]); ; {
 			v, err := s.Next()
 			if errors.Is(err, io.EOF) {

@@ -80,18 +80,15 @@ func (d *Document) findEmbedded() []embeddedStream {
 		}
 	}
 
-	for nodes := f.List(f.Dict(d.catalog()["Names"])["EmbeddedFiles"]); len(nodes) > 0; nodes = nodes[1:] {
-		if ref, indirect := nodes[0].(object.Ref); indirect {
-			if seen[ref] {
-				continue
-			}
-			seen[ref] = true
-		}
+	for nodes := slices.Clone(f.List(f.Dict(d.catalog()["Names"])["EmbeddedFiles"])); len(nodes) > 0; nodes = nodes[1:] {
 		node := f.Dict(nodes[0])
+		if d.revisits(seen, nodes[0]) {
+			continue
+		}
 		for pairs := f.List(node["Names"]); len(pairs) >= 2; pairs = pairs[2:] {
 			add(text(pairs[0]), pairs[1])
 		}
-		nodes = append(slices.Clip(nodes), f.List(node["Kids"])...)
+		nodes = append(nodes, f.List(node["Kids"])...)
 	}
 	associated(d.catalog())
 	for _, p := range d.pages {

@@ -9,17 +9,37 @@ import (
 	"rohrpost/internal/raster"
 )
 
-// Pixels decodes an image as it is stored, which is far quicker than drawing its
+// Gray decodes an image as it is stored, which is far quicker than drawing its
 // page. It returns nil for an image that only PDFium can make sense of.
-func (d *Document) Pixels(i Image) *image.Gray {
-	dict, filters := i.stream.Dict, d.file.Filters(i.stream)
-	if len(filters) == 0 || dict["SMask"] != nil || dict["Mask"] != nil {
+func (d *Document) Gray(i Image) *image.Gray {
+	s, known := d.stored(i)
+	if !known {
 		return nil
 	}
-	last := len(filters) - 1
-	s, known := d.samples(i)
-	if !known || !d.encoding(&s, filters[last], i.Width) {
+	img, _ := s.Gray(i.Width)
+	return img
+}
+
+// Colors is [Document.Gray] in the image's own colours.
+func (d *Document) Colors(i Image) image.Image {
+	s, known := d.stored(i)
+	if !known || d.isStencil(i.stream) && slices.ContainsFunc(i.Fill, func(level float64) bool { return level > 0 }) {
 		return nil
+	}
+	if img, err := s.Image(i.Width); err == nil {
+		return img
+	}
+	return nil
+}
+
+func (d *Document) stored(i Image) (s raster.Stream, known bool) {
+	dict, filters := i.stream.Dict, d.file.Filters(i.stream)
+	if len(filters) == 0 || dict["SMask"] != nil || dict["Mask"] != nil {
+		return s, false
+	}
+	last := len(filters) - 1
+	if s, known = d.samples(i); !known || !d.encoding(&s, filters[last], i.Width) {
+		return s, false
 	}
 	data, err := i.stream.Bytes()
 	if last > 0 {
@@ -28,12 +48,8 @@ func (d *Document) Pixels(i Image) *image.Gray {
 			data, err = io.ReadAll(r)
 		}
 	}
-	if err != nil {
-		return nil
-	}
 	s.Strips = []raster.Strip{{Rows: i.Height, Data: data}}
-	img, _ := s.Gray(i.Width)
-	return img
+	return s, err == nil
 }
 
 // samples says what an image's numbers mean, if they are grey, RGB or indices into RGB.

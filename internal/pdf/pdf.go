@@ -134,10 +134,23 @@ func (d *Document) catalog() object.Dict { return d.file.Dict(d.file.Trailer["Ro
 
 var inheritable = []object.Name{"Resources", "MediaBox", "CropBox", "Rotate"}
 
+// revisits reports whether a walk through a tree has met a node, or its list of kids, before.
+func (d *Document) revisits(seen map[object.Ref]bool, node object.Value) (again bool) {
+	own := []object.Value{node}
+	if kids := d.file.Dict(node)["Kids"]; object.As[object.Array](d.file, kids) != nil {
+		own = append(own, kids)
+	}
+	for _, v := range own {
+		if ref, indirect := v.(object.Ref); indirect {
+			again, seen[ref] = again || seen[ref], true
+		}
+	}
+	return again
+}
+
 func (d *Document) gatherPages(node object.Value, inherited object.Dict, seen map[object.Ref]bool) {
-	ref, indirect := node.(object.Ref)
 	dict := maps.Clone(d.file.Dict(node))
-	if dict == nil || seen[ref] {
+	if dict == nil || dict["Kids"] != nil && d.revisits(seen, node) {
 		d.file.Fail(errors.New("a page is missing"))
 		return
 	}
@@ -150,7 +163,6 @@ func (d *Document) gatherPages(node object.Value, inherited object.Dict, seen ma
 		d.pages = append(d.pages, page{dict, d.visibleBox(dict), d.file.Int(dict["Rotate"]) / 90 & 3})
 		return
 	}
-	seen[ref] = indirect
 	for _, kid := range d.file.List(dict["Kids"]) {
 		d.gatherPages(kid, dict, seen)
 	}

@@ -160,8 +160,8 @@ func (s *session) cleanCopy() ([]byte, error) {
 // withPage loads a page for use. Form fields and stamps become part of its content,
 // in memory only, so that they are read and drawn like the rest.
 func (d *Document) withPage(number int, use func(*session, requests.Page)) error {
-	var annotated bool
-	if err := d.sound(func() { annotated = d.annotated(d.pages[number-1]) }); err != nil {
+	var annotated, undressed bool
+	if err := d.sound(func() { annotated, undressed = d.annotated(d.pages[number-1]), d.needsDressing(d.pages[number-1]) }); err != nil {
 		return err
 	}
 	s, err := d.session()
@@ -174,7 +174,12 @@ func (d *Document) withPage(number int, use func(*session, requests.Page)) error
 		call(s, s.FPDF_ClosePage, requests.FPDF_ClosePage{Page: loaded})
 	}
 	if annotated {
-		load(func(s *session, p requests.Page) { call(s, s.FPDFPage_Flatten, requests.FPDFPage_Flatten{Page: p}) })
+		load(func(s *session, p requests.Page) {
+			if undressed {
+				s.dressFields(p)
+			}
+			call(s, s.FPDFPage_Flatten, requests.FPDFPage_Flatten{Page: p})
+		})
 	}
 	load(use)
 	return s.failure()

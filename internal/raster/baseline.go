@@ -19,13 +19,13 @@ const (
 	tableIDs  = 4
 )
 
-// lumaDecoder decodes only the brightness of a baseline JPEG, as scanners and
-// cameras write it. That is several times faster than decoding all of it.
-type lumaDecoder struct {
+// baseline decodes a JPEG as scanners and cameras write it, straight into planes.
+// It passes over the components that are not asked for.
+type baseline struct {
+	scan          []byte // all that follows the headers
 	width, height int
 	components    []component
 	quantizers    [tableIDs]*quantizer
-	quantizer     *quantizer            // of the brightness
 	huffman       [2][tableIDs]*huffman // for DC and AC
 	interval      int                   // units between restarts
 }
@@ -34,32 +34,47 @@ type component struct {
 	id           byte
 	across, down int // blocks in a unit
 	quantizerID  byte
+	quantizer    *quantizer
 	dc, ac       *huffman
+	last         int32 // the DC coefficient of the block before
 }
 
-func decodeLuma(dst *image.Gray, data []byte) error {
-	var d lumaDecoder
-	r := bytes.NewReader(data[min(2, len(data)):])
-	for {
+func openBaseline(data []byte) (*baseline, error) {
+	var d baseline
+	for r := bytes.NewReader(data[min(2, len(data)):]); ; {
 		marker, body, err := readSegment(r)
-		if err != nil {
-			return err
-		}
-		if !d.readHeader(marker, body) {
-			return errUncommon
-		}
-		if marker == markerScan {
-			break
+		switch {
+		case err != nil:
+			return nil, err
+		case !d.readHeader(marker, body):
+			return nil, errUncommon
+		case marker == markerScan:
+			d.scan = data[len(data)-r.Len():]
+			return &d, nil
 		}
 	}
-	if d.width < dst.Rect.Dx() || d.height < dst.Rect.Dy() {
-		return errWrongSize
+}
+
+// color returns the top left of the image, at the given size.
+func (d *baseline) color(size image.Point) (image.Image, error) {
+	if len(d.components) == 1 {
+		img := image.NewGray(image.Rectangle{Max: size})
+		return img, d.decode(img)
 	}
-	return d.decodeScan(dst, data[len(data)-r.Len():])
+	luma, cb, cr := d.components[0], d.components[1], d.components[2]
+	ratio, usual := map[image.Point]image.YCbCrSubsampleRatio{
+		{1, 1}: image.YCbCrSubsampleRatio444, {2, 1}: image.YCbCrSubsampleRatio422,
+		{1, 2}: image.YCbCrSubsampleRatio440, {2, 2}: image.YCbCrSubsampleRatio420,
+	}[image.Pt(luma.across, luma.down)]
+	if !usual || cb.across*cb.down*cr.across*cr.down != 1 {
+		return nil, errUncommon
+	}
+	img := image.NewYCbCr(image.Rectangle{Max: size}, ratio)
+	return img, d.decode(planesOf(img)...)
 }
 
 // readHeader reports whether the image is still one for this decoder.
-func (d *lumaDecoder) readHeader(marker byte, body []byte) bool {
+func (d *baseline) readHeader(marker byte, body []byte) bool {
 	switch marker {
 	case markerBaseline, markerExtended:
 		return d.readFrame(body)
@@ -87,7 +102,7 @@ func (d *lumaDecoder) readHeader(marker byte, body []byte) bool {
 	return true
 }
 
-func (d *lumaDecoder) readFrame(body []byte) bool {
+func (d *baseline) readFrame(body []byte) bool {
 	const header, each = 6, 3
 	if len(body) != header+each && len(body) != header+3*each || body[0] != 8 || body[header] == 'R' || d.components != nil {
 		return false
@@ -108,42 +123,40 @@ func (d *lumaDecoder) readFrame(body []byte) bool {
 	return true
 }
 
-func (d *lumaDecoder) readScanHeader(body []byte) bool {
+func (d *baseline) readScanHeader(body []byte) bool {
 	if len(d.components) == 0 || len(body) != 4+2*len(d.components) {
 		return false
 	}
 	for i := range d.components {
 		c, id, tables := &d.components[i], body[1+2*i], body[2+2*i]
-		if c.dc, c.ac = d.huffman[0][tables>>4%tableIDs], d.huffman[1][tables%tableIDs]; id != c.id || c.dc == nil || c.ac == nil {
+		c.dc, c.ac, c.quantizer = d.huffman[0][tables>>4%tableIDs], d.huffman[1][tables%tableIDs], d.quantizers[c.quantizerID]
+		if id != c.id || c.dc == nil || c.ac == nil || c.quantizer == nil {
 			return false
 		}
 	}
-	d.quantizer = d.quantizers[d.components[0].quantizerID]
-	return d.quantizer != nil
+	return true
 }
 
-func (d *lumaDecoder) decodeScan(dst *image.Gray, data []byte) error {
-	luma := d.components[0]
+// decode fills a plane for each of the first components.
+func (d *baseline) decode(planes ...*image.Gray) error {
+	size, luma := planes[0].Rect.Size(), d.components[0]
+	if d.width < size.X || d.height < size.Y {
+		return errWrongSize
+	}
+	for i := range planes {
+		d.components[i].quantizer.prepare()
+	}
 	unitWidth, unitHeight := luma.across*blockSide, luma.down*blockSide
-	across, down := (d.width+unitWidth-1)/unitWidth, (dst.Rect.Dy()+unitHeight-1)/unitHeight
-	d.quantizer.prepare()
-	s := scan{block: block{quantizer: d.quantizer}}
+	across, down := (d.width+unitWidth-1)/unitWidth, (size.Y+unitHeight-1)/unitHeight
+	s, data := &scan{}, d.scan
 	for unit := range across * down {
 		if unit == 0 || d.interval > 0 && unit%d.interval == 0 {
 			data = s.restart(data)
-		}
-		x, y := unit%across*unitWidth, unit/across*unitHeight
-		for row := range luma.down {
-			for column := range luma.across {
-				s.decodeBlock(&luma)
-				s.block.draw(dst, x+column*blockSide, y+row*blockSide)
+			for i := range d.components {
+				d.components[i].last = 0
 			}
 		}
-		for i := 1; i < len(d.components); i++ {
-			for range d.components[i].across * d.components[i].down {
-				s.skipBlock(&d.components[i])
-			}
-		}
+		d.decodeUnit(s, planes, unit%across, unit/across)
 		switch {
 		case s.left() < 0 && len(data) == 0:
 			return io.ErrUnexpectedEOF
@@ -154,11 +167,23 @@ func (d *lumaDecoder) decodeScan(dst *image.Gray, data []byte) error {
 	return nil
 }
 
+func (d *baseline) decodeUnit(s *scan, planes []*image.Gray, x, y int) {
+	for i := range d.components {
+		c := &d.components[i]
+		for row := range c.down {
+			for column := range c.across {
+				if s.decodeBlock(c); i < len(planes) {
+					s.block.draw(planes[i], (x*c.across+column)*blockSide, (y*c.down+row)*blockSide)
+				}
+			}
+		}
+	}
+}
+
 // scan reads the coefficients between two restart markers.
 type scan struct {
 	bitReader
 
-	dc     int32
 	block  block
 	broken bool
 }
@@ -168,7 +193,7 @@ func (s *scan) restart(data []byte) (rest []byte) {
 	if s.data == nil {
 		s.data = make([]byte, 0, len(data))
 	}
-	s.data, s.at, s.dc = s.data[:0], 0, 0
+	s.data, s.at = s.data[:0], 0
 	for {
 		i := bytes.IndexByte(data, 0xff)
 		if i < 0 || i == len(data)-1 {
@@ -192,7 +217,7 @@ func (s *scan) restart(data []byte) (rest []byte) {
 func (s *scan) decodeBlock(c *component) {
 	e := s.symbol(c.dc, s.peek())
 	s.at += uint(e.length)
-	s.dc += int32(e.value)
+	c.last += int32(e.value)
 	b, count := &s.block, uint(0)
 	// One load lasts for several symbols, which keeps it off the path from one to the next.
 	bits, used := s.peek(), uint(0)
@@ -211,19 +236,7 @@ func (s *scan) decodeBlock(c *component) {
 		b.terms[count%blockSize] = term{value: e.value, index: uint8(k)}
 		count++
 	}
-	b.dc, b.count, s.at = s.dc, count, s.at+used
-}
-
-func (s *scan) skipBlock(c *component) {
-	s.at += uint(s.symbol(c.dc, s.peek()).length)
-	for k := uint(1); k < blockSize; k++ {
-		bits := s.peek()
-		e := c.ac.quick[bits>>(64-quickBits)]
-		if e.length == 0 {
-			e = s.symbol(c.ac, bits)
-		}
-		s.at, k = s.at+uint(e.length), k+uint(e.zeros)
-	}
+	b.quantizer, b.dc, b.count, s.at = c.quantizer, c.last, count, s.at+used
 }
 
 func (s *scan) symbol(h *huffman, bits uint64) entry {
@@ -234,65 +247,4 @@ func (s *scan) symbol(h *huffman, bits uint64) entry {
 		}
 	}
 	return e
-}
-
-const (
-	quickBits      = 11
-	longestHuffman = 16
-	longestEntry   = longestHuffman + 15
-)
-
-// entry is a decoded symbol together with the value that follows it.
-type entry struct {
-	value  int16
-	zeros  uint8 // coefficients to skip; a whole block's for the end of the block
-	length uint8 // of the symbol and the value, in bits
-}
-
-type huffman struct {
-	quick   [1 << quickBits]entry // by the next bits, where those are enough
-	counts  [longestHuffman]byte  // of the codes of each length
-	symbols []byte
-}
-
-// newHuffman reads a table from the start of data. It returns nil if that is cut short.
-func newHuffman(data []byte) (h *huffman, rest []byte) {
-	h = &huffman{}
-	total := copy(h.counts[:], data)
-	for _, count := range h.counts {
-		total += int(count)
-	}
-	if total > len(data) || total < longestHuffman {
-		return nil, nil
-	}
-	h.symbols = data[longestHuffman:total]
-	for bits := range uint64(len(h.quick)) {
-		if e := h.search(bits << (64 - quickBits)); e.length <= quickBits {
-			h.quick[bits] = e
-		}
-	}
-	return h, data[total:]
-}
-
-// search decodes the symbol at the top of bits. Its length is 0 if there is none.
-func (h *huffman) search(bits uint64) entry {
-	var first, index uint64 // the first code of this length, and its symbol's place
-	for i, count := range h.counts {
-		length := uint8(i + 1)
-		if offset := bits>>(64-length) - first; offset < uint64(count) {
-			symbol := h.symbols[index+offset]
-			e, size := entry{zeros: symbol >> 4}, symbol&15
-			value := int32(bits << length >> (64 - size))
-			if size > 0 && value>>(size-1) == 0 {
-				value -= 1<<size - 1
-			}
-			if size == 0 && e.zeros != 15 {
-				e.zeros = blockSize
-			}
-			e.value, e.length = int16(value), length+size
-			return e
-		}
-		first, index = (first+uint64(count))<<1, index+uint64(count)
-	}
-	return entry{}
 }

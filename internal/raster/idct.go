@@ -41,6 +41,7 @@ type quantizer struct {
 }
 
 func (q *quantizer) prepare() {
+	*q = quantizer{steps: q.steps} // two components may share it
 	var waves [blockSide][blockSide]float64
 	for u := range blockSide {
 		for x := range blockSide {

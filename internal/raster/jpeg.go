@@ -113,7 +113,13 @@ func (j *jpegFile) gray() (*image.Gray, error) {
 	return s.decode(j.width)
 }
 
-func (j *jpegFile) color() (image.Image, error) { return jpeg.Decode(whole(j.file)) }
+func (j *jpegFile) color() (image.Image, error) {
+	data, err := readAt(j.file, 0, j.file.Size())
+	if err != nil {
+		return nil, err
+	}
+	return decodeJPEGColor(data, image.Pt(j.width, j.height))
+}
 
 func (j *jpegFile) stream() (*Stream, error) {
 	data, err := readAt(j.file, 0, j.file.Size())
@@ -128,10 +134,13 @@ func (j *jpegFile) stream() (*Stream, error) {
 
 // decodeJPEG fills dst with the brightness of a JPEG image.
 func decodeJPEG(dst *image.Gray, data []byte) error {
-	if err := decodeLuma(dst, data); !errors.Is(err, errUncommon) {
+	switch d, err := openBaseline(data); {
+	case err == nil:
+		return d.decode(dst)
+	case !errors.Is(err, errUncommon):
 		return err
 	}
-	img, err := decodeJPEGColor(data, dst.Rect.Size())
+	img, err := decodeUncommon(data, dst.Rect.Size())
 	if err == nil {
 		gray := ToGray(img)
 		for y := range dst.Rect.Dy() {
@@ -141,8 +150,20 @@ func decodeJPEG(dst *image.Gray, data []byte) error {
 	return err
 }
 
-// decodeJPEGColor refuses an image that is smaller or much larger than expected.
-func decodeJPEGColor(data []byte, size image.Point) (image.Image, error) {
+// decodeJPEGColor returns an image of at least the given size.
+func decodeJPEGColor(data []byte, size image.Point) (img image.Image, err error) {
+	d, err := openBaseline(data)
+	if err == nil {
+		img, err = d.color(size)
+	}
+	if errors.Is(err, errUncommon) {
+		return decodeUncommon(data, size)
+	}
+	return img, err
+}
+
+// decodeUncommon refuses an image that is smaller or much larger than expected.
+func decodeUncommon(data []byte, size image.Point) (image.Image, error) {
 	config, err := jpeg.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/draw"
 	"testing"
+	"time"
 
 	pt "rohrpost/internal/pages/pagestest"
 	"rohrpost/internal/raster"
@@ -24,29 +25,26 @@ func BenchmarkGray(b *testing.B) {
 	draw.Draw(colored, clean.Rect, specimen.Wear(clean), image.Point{}, draw.Src)
 	scan := pt.PNG(b, colored)
 	for name, args := range map[string]string{
-		"jpeg-gray": "-colorspace Gray -quality 75 jpg", "jpeg-color": "-type TrueColor -quality 75 jpg",
-		"png-gray": "-colorspace Gray png", "png-color": "png24", "png-bilevel": bilevel + "png",
-		"tiff-group4": bilevel + "-compress Group4 tiff", "tiff-lzw-bilevel": bilevel + "-depth 1 -compress LZW tiff",
-		"tiff-lzw-gray": "-colorspace Gray -compress LZW tiff", "tiff-lzw-color": "-type TrueColor -compress LZW tiff",
-		"tiff-deflate-gray": "-colorspace Gray -compress Zip tiff", "tiff-plain-color": "-type TrueColor -compress None tiff",
-		"tiff-packbits-bilevel": bilevel + "-depth 1 -compress RLE tiff",
+		"jpeg": "-type TrueColor -quality 75 jpg", "png": bilevel + "png",
+		"group4": bilevel + "-compress Group4 tiff", "lzw": bilevel + "-depth 1 -compress LZW tiff",
 	} {
-		file := convert(b, scan, args)
-		b.Run(name+"/ours", func(b *testing.B) {
-			b.ReportAllocs()
+		b.Run(name, func(b *testing.B) {
+			file := convert(b, scan, args)
+			var ours, library time.Duration
 			for b.Loop() {
+				start := time.Now()
 				firstPage(b, file)
-			}
-		})
-		b.Run(name+"/library", func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
+				ours += time.Since(start)
+				start = time.Now()
 				img, _, err := image.Decode(bytes.NewReader(file))
 				if err != nil {
 					b.Fatal(err)
 				}
 				raster.ToGray(img)
+				library += time.Since(start)
 			}
+			b.ReportMetric(float64(ours.Nanoseconds())/float64(b.N), "ns/op")
+			b.ReportMetric(library.Seconds()/ours.Seconds(), "x-library")
 		})
 	}
 }

@@ -78,31 +78,6 @@ func transposed(img *image.Gray) *image.Gray {
 	return out
 }
 
-// stretch enlarges an image along one axis.
-func stretch(img *image.Gray, width, height int) *image.Gray {
-	switch {
-	case width != img.Rect.Dx():
-		return transposed(stretchRows(transposed(img), width))
-	case height != img.Rect.Dy():
-		return stretchRows(img, height)
-	}
-	return img
-}
-
-func stretchRows(img *image.Gray, height int) *image.Gray {
-	out := image.NewGray(image.Rect(0, 0, img.Rect.Dx(), height))
-	rows := img.Rect.Dy()
-	for y := range height {
-		at := max(0, (2*y+1)*rows*128/height-128) // the row's centre, in 256ths of a source row
-		upper, lower, share := Row(img, at>>8), Row(img, min(at>>8+1, rows-1)), at&255
-		dst := Row(out, y)
-		for x := range dst {
-			dst[x] = uint8((int(upper[x])*(256-share) + int(lower[x])*share) >> 8)
-		}
-	}
-	return out
-}
-
 // ToGray returns the brightness of an image that lies on white paper. The
 // result may share the image's pixels.
 func ToGray(img image.Image) *image.Gray {

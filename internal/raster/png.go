@@ -89,7 +89,7 @@ func (p *pngFile) chunk(offset int64) (name string, body []byte, next int64, err
 
 // compressed joins the IDAT chunks.
 func (p *pngFile) compressed() ([]byte, error) {
-	var data []byte
+	data := make([]byte, 0, p.file.Size()-p.data)
 	for offset := p.data; ; {
 		name, body, next, err := p.chunk(offset)
 		if err != nil || name != "IDAT" {

@@ -34,21 +34,30 @@ func decodePNG(dst *image.Gray, data []byte, format samples) error {
 		if _, err := io.ReadFull(r, row); err != nil {
 			return err
 		}
-		switch row[0] {
-		case filterNone:
-		case filterLeft:
-			addLeft(row[1:], step)
-		case filterAbove:
-			addAbove(row[1:], above[1:])
-		case filterAverage:
-			addAverage(row[1:], above[1:], step)
-		case filterPaeth:
-			addPaeth(row[1:], above[1:], step)
-		default:
-			return errors.New("a row has an unknown filter")
+		if err := Unfilter(row, above, step); err != nil {
+			return err
 		}
 		convert(Row(dst, y), row[1:])
 		row, above = above, row
+	}
+	return nil
+}
+
+// Unfilter undoes the prediction of a PNG row, which starts with its kind, as does
+// the row above. Step is the bytes of a pixel, rounded up.
+func Unfilter(row, above []byte, step int) error {
+	switch row[0] {
+	case filterNone:
+	case filterLeft:
+		addLeft(row[1:], step)
+	case filterAbove:
+		addAbove(row[1:], above[1:])
+	case filterAverage:
+		addAverage(row[1:], above[1:], step)
+	case filterPaeth:
+		addPaeth(row[1:], above[1:], step)
+	default:
+		return errors.New("a row has an unknown filter")
 	}
 	return nil
 }
@@ -61,7 +70,7 @@ func load(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 func addLeft(row []byte, step int) {
 	for i := step; i < len(row); {
 		end := min(i+word, len(row))
-		if i >= word && end-i == word && load(row[i:]) == 0 && load(row[i-word:]) == uint64(row[i-1])*0x0101010101010101 {
+		if step <= word && i >= word && end-i == word && load(row[i:]) == 0 && load(row[i-word:]) == uint64(row[i-1])*0x0101010101010101 {
 			*(*[word]byte)(row[i:]) = [word]byte(row[i-word:])
 			i = end
 		}
@@ -96,7 +105,7 @@ func addPaeth(row, above []byte, step int) {
 	for i := step; i < len(row); {
 		end := min(i+word, len(row))
 		// Where the row has been like the one above, the prediction is that it stays so.
-		if i >= word && end-i == word && load(row[i:]) == 0 && load(row[i-word:]) == load(above[i-word:]) {
+		if step <= word && i >= word && end-i == word && load(row[i:]) == 0 && load(row[i-word:]) == load(above[i-word:]) {
 			*(*[word]byte)(row[i:]) = [word]byte(above[i:])
 			i = end
 		}

@@ -1,5 +1,14 @@
-// Package raster reads the pages of JPEG, PNG and TIFF files: as gray pixels to
-// recognise, in colour to show, or still compressed to be put into a PDF.
+// Package raster reads the pages of JPEG, PNG and TIFF files, and the images of
+// scanned PDFs: as gray pixels to recognise, in colour to show, or still
+// compressed to be put into a PDF.
+//
+// It decodes the kinds that scanners write itself, because with image/jpeg,
+// image/png and x/image/tiff that takes as long as recognising the page or
+// longer. BenchmarkGray compares them. Those libraries also cannot read the bare
+// streams in a PDF, and x/image/tiff knows neither further pages, nor JPEG
+// compression, nor two of the three Group 3 codings. All other kinds are left to
+// them: progressive and CMYK JPEG, interlaced PNG, tiled TIFF, and PNG and TIFF
+// in colour.
 //
 // Every error that the file is to blame for is permanent.
 package raster
@@ -84,7 +93,7 @@ func (p Page) Gray() (img *image.Gray, dpi float32, err error) {
 		return nil, 0, damaged(err)
 	}
 	w, h := p.squared()
-	return p.Orientation.Apply(stretch(img, w, h)), max(p.DPIX, p.DPIY), nil
+	return p.Orientation.Apply(resize(img, image.Pt(w, h))), max(p.DPIX, p.DPIY), nil
 }
 
 // Image returns the pixels as they are stored: in colour if they have any, and

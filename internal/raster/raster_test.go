@@ -2,6 +2,7 @@ package raster_test
 
 import (
 	"bytes"
+	"compress/zlib"
 	"encoding/binary"
 	"image"
 	"image/color"
@@ -15,7 +16,6 @@ import (
 	"testing"
 
 	"golang.org/x/image/ccitt"
-	"golang.org/x/image/tiff"
 	"pgregory.net/rapid"
 
 	"rohrpost/internal/corpus"
@@ -57,16 +57,16 @@ func sampleJPEG() []byte {
 const bilevel = "-threshold 50% -type Bilevel "
 
 // convert passes a file through ImageMagick, whose last argument names the format.
-func convert(t testing.TB, input []byte, args string) []byte {
-	t.Helper()
+func convert(tb testing.TB, input []byte, args string) []byte {
+	tb.Helper()
 	if _, err := exec.LookPath("convert"); err != nil {
-		t.Skip("skipped, because ImageMagick is not installed")
+		tb.Skip("skipped, because ImageMagick is not installed")
 	}
-	cmd := exec.CommandContext(t.Context(), "convert", strings.Fields("- "+args+":-")...)
+	cmd := exec.CommandContext(tb.Context(), "convert", strings.Fields("- "+args+":-")...)
 	cmd.Stdin = bytes.NewReader(input)
 	out, err := cmd.Output()
 	if err != nil {
-		t.Fatalf("convert %s: %v", args, err)
+		tb.Fatalf("convert %s: %v", args, err)
 	}
 	return out
 }
@@ -88,6 +88,8 @@ func firstPage(tb testing.TB, data []byte) (raster.Page, *image.Gray) {
 	return pages[0], img
 }
 
+func apart(a, b uint8) int { return int(max(a, b) - min(a, b)) }
+
 func wantAlike(t *testing.T, got, want *image.Gray, tolerance int) {
 	t.Helper()
 	if got.Rect.Size() != want.Rect.Size() {
@@ -95,7 +97,7 @@ func wantAlike(t *testing.T, got, want *image.Gray, tolerance int) {
 	}
 	for y := range want.Rect.Dy() {
 		for x, w := range raster.Row(want, y) {
-			if g := raster.Row(got, y)[x]; int(max(g, w)-min(g, w)) > tolerance {
+			if g := raster.Row(got, y)[x]; apart(g, w) > tolerance {
 				t.Fatalf("pixel %d,%d is %d, want %d", x, y, g, w)
 			}
 		}
@@ -308,19 +310,117 @@ func TestGroup4RoundTrip(t *testing.T) {
 	})
 }
 
-func FuzzOpen(f *testing.F) {
-	var b bytes.Buffer
-	_ = tiff.Encode(&b, raster.ToGray(sample()), &tiff.Options{Compression: tiff.Deflate})
-	f.Add(b.Bytes())
-	f.Add(samplePNG())
-	f.Add(sampleJPEG())
+func TestAJPEGHasTheColorsThatTheLibrarySees(t *testing.T) {
+	for _, sampling := range []string{"1x1", "2x1", "1x2", "2x2", "4x1"} {
+		file := convert(t, samplePNG(), "-sampling-factor "+sampling+" jpg")
+		page, _ := firstPage(t, file)
+		got, err := page.Image()
+		want, libraryErr := jpeg.Decode(bytes.NewReader(file))
+		if err != nil || libraryErr != nil {
+			t.Fatal(err, libraryErr)
+		}
+		for i := range page.Width * page.Height {
+			x, y := i%page.Width, i/page.Width
+			g, w := got.(*image.YCbCr).YCbCrAt(x, y), want.(*image.YCbCr).YCbCrAt(x, y)
+			if apart(g.Y, w.Y) > 2 || apart(g.Cb, w.Cb) > 2 || apart(g.Cr, w.Cr) > 2 {
+				t.Fatalf("at %s, pixel %d,%d is %v, want %v", sampling, x, y, g, w)
+			}
+		}
+	}
+}
+
+func TestFitTakesTheMeanOfWhatAPixelCovers(t *testing.T) {
+	stripes := image.NewRGBA(image.Rect(0, 0, 33, 12))
+	for i := range 33 * 12 {
+		stripes.SetRGBA(i%33, i/33, color.RGBA{R: uint8(i % 3 * 90), G: uint8(i / 33 % 2 * 200), B: uint8(i / 33 / 2 * 50), A: 255})
+	}
+	got := raster.Fit(stripes, raster.TurnRight, image.Pt(6, 11)).(*image.RGBA)
+	for i := range 6 * 11 {
+		if c := got.RGBAAt(i%6, i/6); apart(c.R, 90) > 1 || c.G != 100 || int(c.B) != 250-i%6*50 || c.A != 255 {
+			t.Fatalf("pixel %d,%d is %v", i%6, i/6, c)
+		}
+	}
+}
+
+// faxTIFF has a page of each width, all flagged as being of one kind.
+func faxTIFF(kind int, widths ...int) []byte {
+	le, file := binary.LittleEndian, []byte("II*\x00")
+	for _, width := range widths {
+		data := raster.EncodeG4(raster.Fit(raster.ToGray(sample()), raster.Upright, image.Pt(width, 8)).(*image.Gray))
+		start := len(file) + 4
+		file = le.AppendUint16(append(le.AppendUint32(file, uint32(start+len(data))), data...), 6)
+		for _, tag := range [][2]int{{254, kind}, {256, width}, {257, 8}, {259, 4}, {273, start}, {279, len(data)}} {
+			file = le.AppendUint32(append(le.AppendUint16(file, uint16(tag[0])), 4, 0, 1, 0, 0, 0), uint32(tag[1]))
+		}
+	}
+	return le.AppendUint32(file, 0)
+}
+
+func TestOnlyASmallImageIsTakenForAThumbnail(t *testing.T) {
+	if pages, err := open(faxTIFF(1, 200, 200, 40, 190), doc.Limits{}); err != nil || len(pages) != 3 {
+		t.Errorf("%d pages, %v", len(pages), err)
+	}
+}
+
+func fuzzFiles(f *testing.F, seeds ...[]byte) {
+	for _, seed := range seeds {
+		f.Add(seed)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		pages, _ := open(data, doc.Limits{Megapixels: 1, Pages: 3})
 		for _, page := range pages {
-			_, _ = page.Stream()
-			if _, _, err := page.Gray(); err != nil && fault.ClassOf(err) != fault.ClassPermanent {
-				t.Errorf("not permanent: %v", err)
+			_, streamErr := page.Stream()
+			_, _, grayErr := page.Gray()
+			img, err := page.Image()
+			if err == nil {
+				raster.Fit(img, page.Orientation, image.Pt(9, 5))
 			}
+			for _, err := range []error{streamErr, grayErr, err} {
+				if err != nil && fault.ClassOf(err) != fault.ClassPermanent {
+					t.Errorf("not permanent: %v", err)
+				}
+			}
+		}
+	})
+}
+
+// tiny returns files of a few hundred bytes, in which a fuzzer soon hits the headers.
+func tiny(f *testing.F, kinds ...string) (files [][]byte) {
+	for _, args := range kinds {
+		files = append(files, convert(f, samplePNG(), "-crop 19x11+88+45 +repage -strip "+args))
+	}
+	return files
+}
+
+func FuzzJPEG(f *testing.F) {
+	restarts, err := os.ReadFile("testdata/restarts.jpg")
+	if err != nil {
+		f.Fatal(err)
+	}
+	fuzzFiles(f, append(tiny(f, "jpg", "-colorspace Gray jpg", "-sampling-factor 2x2 jpg"), restarts)...)
+}
+
+func FuzzTIFF(f *testing.F) {
+	fuzzFiles(f, append(tiny(f,
+		"-compress None -colorspace Gray tiff", "-compress LZW -depth 16 tiff", "-compress RLE -alpha set tiff", "-compress Zip -orient RightTop tiff",
+		"-compress JPEG -colorspace YCbCr tiff", bilevel+"-compress Fax -density 204x98 tiff", "-define tiff:tile-geometry=16x16 tiff",
+	), faxTIFF(0, 30, 20))...)
+}
+
+// FuzzPNGRows starts behind the checksums and the compression, which no fuzzer gets past.
+func FuzzPNGRows(f *testing.F) {
+	f.Add([]byte("\x01abc\x04def\x03ghi"), []byte(nil), uint8(1), uint8(3), uint8(8))
+	f.Add([]byte("\x00a\x02b\x04c"), []byte("rgbRGB"), uint8(3), uint8(1), uint8(2))
+	var packed bytes.Buffer
+	z, _ := zlib.NewWriterLevel(nil, zlib.NoCompression)
+	f.Fuzz(func(t *testing.T, rows, palette []byte, width, components, bits uint8) {
+		packed.Reset()
+		z.Reset(&packed)
+		_, _ = z.Write(rows)
+		_ = z.Close()
+		stream := raster.Stream{Encoding: raster.PNG, Components: int(components), Bits: int(bits), Palette: palette, Strips: []raster.Strip{{Rows: 3, Data: packed.Bytes()}}}
+		if img, err := stream.Gray(int(width)); err == nil && len(img.Pix) != 3*int(width) {
+			t.Errorf("%d pixels", len(img.Pix))
 		}
 	})
 }

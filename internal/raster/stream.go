@@ -44,6 +44,19 @@ func (s *Stream) Gray(width int) (*image.Gray, error) {
 	return img, damaged(err)
 }
 
+// Image is [Stream.Gray] in colour, where the stream has any. Only a plain JPEG
+// can be read that way; for other colours the image is nil.
+func (s *Stream) Image(width int) (image.Image, error) {
+	switch {
+	case s.Components == 1 && s.Palette == nil:
+		return s.Gray(width)
+	case s.Encoding != JPEG || s.Inverted || len(s.Strips) != 1 || width <= 0 || s.Strips[0].Rows <= 0:
+		return nil, nil
+	}
+	img, err := decodeJPEGColor(s.Strips[0].Data, image.Pt(width, s.Strips[0].Rows))
+	return img, damaged(err)
+}
+
 func (s *Stream) decode(width int) (*image.Gray, error) {
 	height := 0
 	for _, strip := range s.Strips {

@@ -63,10 +63,11 @@ func openTIFF(file *io.SectionReader, maxPages int) ([]Page, error) {
 		if dir, offset, err = readDirectory(file, order, offset); err != nil {
 			return nil, damaged(err)
 		}
-		if len(pages) > 0 && dir.number(tagSubfileType, 0)&(subfileThumbnail|subfileMask) != 0 {
+		page := newTIFFPage(dir)
+		if len(pages) > 0 && accompanies(dir.number(tagSubfileType, 0), page, pages[len(pages)-1]) {
 			continue
 		}
-		if pages = append(pages, newTIFFPage(dir)); maxPages > 0 && len(pages) > maxPages {
+		if pages = append(pages, page); maxPages > 0 && len(pages) > maxPages {
 			return nil, fault.Limit("pages", "the image has more than %d pages", maxPages)
 		}
 	}
@@ -74,6 +75,12 @@ func openTIFF(file *io.SectionReader, maxPages int) ([]Page, error) {
 		return nil, damaged(errors.New("it has no pages"))
 	}
 	return pages, nil
+}
+
+// accompanies reports whether an image is a mask or a thumbnail. Some writers flag
+// every page as the latter, so it must be small too.
+func accompanies(kind int, img, page Page) bool {
+	return kind&subfileMask != 0 || kind&subfileThumbnail != 0 && 2*max(img.Width, img.Height) <= max(page.Width, page.Height)+1
 }
 
 func newTIFFPage(dir directory) Page {

@@ -98,14 +98,14 @@ func (f *File) Numbers(v Value) []float64 {
 	return numbers
 }
 
-// Excerpt gathers all that v refers to, with the data of streams. Pages are left
-// out, and with them the rest of the document.
-func (f *File) Excerpt(v Value) Excerpt {
+// Excerpt gathers all that v refers to, with the data of streams, each as edit
+// returns it. Pages are left out, and with them the rest of the document.
+func (f *File) Excerpt(v Value, edit func(Stream) Stream) Excerpt {
 	excerpt := Excerpt{}
 	for pending := []Value{v}; len(pending) > 0; pending = pending[1:] {
 		MapRefs(pending[0], func(ref Ref) Value {
 			if excerpt[ref] == nil {
-				excerpt[ref] = f.detach(ref)
+				excerpt[ref] = f.detach(ref, edit)
 				pending = append(pending, excerpt[ref])
 			}
 			return ref
@@ -114,7 +114,7 @@ func (f *File) Excerpt(v Value) Excerpt {
 	return excerpt
 }
 
-func (f *File) detach(ref Ref) Value {
+func (f *File) detach(ref Ref, edit func(Stream) Stream) Value {
 	if kind := f.Name(f.Dict(ref)["Type"]); kind == "Page" || kind == "Pages" || kind == "Catalog" {
 		return Null{}
 	}
@@ -124,7 +124,7 @@ func (f *File) detach(ref Ref) Value {
 	}
 	data, err := s.Bytes()
 	f.Fail(err)
-	return Stream{Dict: s.Dict, Data: data}
+	return edit(Stream{Dict: s.Dict, Data: data})
 }
 
 func (f *File) load(ref Ref) (Value, error) {

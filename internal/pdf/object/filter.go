@@ -10,6 +10,8 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"golang.org/x/image/tiff/lzw"
+
+	"rohrpost/internal/raster"
 )
 
 // maxInMemory bounds a stream that is decoded as a whole.
@@ -116,43 +118,12 @@ func (p *pngRows) Read(out []byte) (int, error) {
 		if _, err := io.ReadFull(p.r, p.row); err != nil {
 			return 0, err
 		}
+		if err := raster.Unfilter(p.row, p.above, p.pixel); err != nil {
+			return 0, err
+		}
 		p.unread = p.row[1:]
-		unfilter(p.row[0], p.unread, p.above[1:], p.pixel)
 	}
 	n := copy(out, p.unread)
 	p.unread = p.unread[n:]
 	return n, nil
-}
-
-func unfilter(kind byte, row, above []byte, pixel int) {
-	const sub, up, average, paeth = 1, 2, 3, 4
-	for i := 0; kind != 0 && i < len(row); i++ {
-		var left, corner byte
-		if i >= pixel {
-			left, corner = row[i-pixel], above[i-pixel]
-		}
-		switch kind {
-		case sub:
-			row[i] += left
-		case up:
-			row[i] += above[i]
-		case average:
-			row[i] += byte((int(left) + int(above[i])) / 2)
-		case paeth:
-			row[i] += nearest(left, above[i], corner)
-		}
-	}
-}
-
-// nearest is the Paeth predictor.
-func nearest(left, above, corner byte) byte {
-	a, b := int(above)-int(corner), int(left)-int(corner)
-	toLeft, toAbove, toCorner := max(a, -a), max(b, -b), max(a+b, -a-b)
-	switch {
-	case toLeft <= toAbove && toLeft <= toCorner:
-		return left
-	case toAbove <= toCorner:
-		return above
-	}
-	return corner
 }

@@ -3,6 +3,7 @@ package macro
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
@@ -41,13 +42,13 @@ func (r *Run) Write(ref doc.Ref, cell doc.Cell) {
 }
 
 func (r *Run) unreadable(ref doc.Ref) bool {
-	for _, f := range r.doc.Findings {
-		if f.Ref == ref && f.Code == "unreadable_value" && f.Blocks() {
-			return true
-		}
+	if r.pass.unreadable != nil {
+		return r.pass.unreadable[ref]
 	}
-	return false
+	return slices.ContainsFunc(r.doc.Findings, func(f doc.Finding) bool { return f.Ref == ref && isUnreadable(f) })
 }
+
+func isUnreadable(f doc.Finding) bool { return f.Code == "unreadable_value" && f.Blocks() }
 
 // Assign evaluates the expression for each of the cells, and only then writes the
 // values as [Run.Write] does, so that no row sees what another has become. What is
@@ -62,6 +63,12 @@ func (e *Expr) Assign(ctx context.Context, d *doc.Document, to ...doc.Ref) error
 		var err error
 		if values[i], err = e.run(runs[i]); err != nil {
 			return fmt.Errorf("set %s: %w", ref, err)
+		}
+	}
+	shared.unreadable = map[doc.Ref]bool{}
+	for _, f := range d.Findings {
+		if isUnreadable(f) {
+			shared.unreadable[f.Ref] = true
 		}
 	}
 	for i, r := range runs {

@@ -26,6 +26,8 @@ var nothing = uses{local: math.MaxInt}
 type pass struct {
 	known    map[*term]known
 	evidence map[doc.Ref]bool // as in [Run], of the known parts
+	// unreadable spares an assignment to many rows a search of the findings for each.
+	unreadable map[doc.Ref]bool
 }
 
 type known struct {
@@ -52,7 +54,7 @@ func (t term) once() term {
 		k, found := r.pass.known[&t]
 		if !found {
 			if r.pass.known == nil {
-				*r.pass = pass{map[*term]known{}, map[doc.Ref]bool{}}
+				r.pass.known, r.pass.evidence = map[*term]known{}, map[doc.Ref]bool{}
 			}
 			first := *r
 			first.evidence, first.doubt = r.pass.evidence, false

@@ -73,6 +73,9 @@ func (f numberFormat) datum(stored string, mac bool) locale.Datum {
 	// Excel keeps 15 digits, and any more are the noise of binary fractions. But
 	// other programs write a long whole number, such as an SSCC, as it is.
 	if f.percent || strings.Trim(stored, "0123456789") != "" {
+		if math.Abs(number) >= 1e15 {
+			return locale.Datum{Text: "a number that has lost its last digits (" + stored + ")", Broken: true}
+		}
 		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
 		stored = strconv.FormatFloat(number, 'f', -1, 64)
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"unicode"
 
 	"rohrpost/internal/fault"
 	"rohrpost/internal/locale"
@@ -40,13 +40,16 @@ func (s *scanner) rows(yield func(Row, error) bool) {
 				yield(Row{}, err)
 				return
 			}
-			row.Cells = append(row.Cells, locale.Datum{Text: unguard(strings.TrimSpace(string(s.cell)))})
+			row.Cells = append(row.Cells, locale.Datum{Text: unguard(string(bytes.TrimFunc(s.cell, isPadding)))})
 		}
 		if width = len(row.Cells); !row.isEmpty() && !yield(row, nil) {
 			return
 		}
 	}
 }
+
+// isPadding includes the NUL with which exports of a fixed width fill a cell.
+func isPadding(r rune) bool { return r == 0 || unicode.IsSpace(r) }
 
 // next reads one cell, and reports whether its row has more.
 func (s *scanner) next() (more bool, err error) {

@@ -94,6 +94,7 @@ func (w *workbook) datum(c content, typ, style string) locale.Datum {
 			t, _ := v.Time()
 			return moment(t)
 		}
+		return locale.Datum{Text: c.text} // a time of day
 	default:
 		var format numberFormat
 		if i, _ := strconv.Atoi(style); i >= 0 && i < len(w.formats) {

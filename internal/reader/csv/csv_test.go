@@ -24,6 +24,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"titles":            "Orders, March; final\nTotal;1236,50\n;\n\nOrder no;Total\nA;1234,50\n\n;\nB;2\n\n",
 		"other headings":    " TOTAL: , x,order_No.\n1234.50,,A\n2,,B\n",
 		"padding":           "Order no , Total,\n A , \"1234.50\" ,\nB, 2,,\n",
+		"fixed width":       "Order no;Total\nA\x00\x00;1234,50\nB;2\x00\n",
 		"delimiter line":    "sep=~\nOrder no~Total\nA~1234.50\nB~2\n",
 		"page break":        "Order no;Total\nA;1234,50\nOrder no;Total\n# page 2\nB;2\n",
 		"totals":            "Order no;Total\nA;1.234,50\nB;2\nSumme:;1.236,50\n",

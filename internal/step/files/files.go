@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -89,9 +90,7 @@ func (a *addition) compile(compiler *macro.Compiler, env component.Env) (err err
 
 func (s step) Run(ctx context.Context, d *doc.Document) (component.Outcome, error) {
 	if len(s.Drop) > 0 {
-		for _, f := range s.Drop.Of(d.Files) {
-			d.DropFile(f.Name)
-		}
+		d.Files = slices.DeleteFunc(d.Files, s.Drop.Matches)
 	}
 	for _, r := range s.Rename {
 		if err := r.apply(ctx, d); err != nil {

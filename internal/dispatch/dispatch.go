@@ -70,15 +70,15 @@ const (
 	grace = 5 * time.Second
 )
 
-// Sent returns the receipt if the memo says that the target has the parcel.
-func Sent(p *component.Parcel) (receipt doc.Receipt, ok bool) {
+// sent returns the receipt if the memo says that the target has the parcel.
+func sent(p *component.Parcel) (receipt doc.Receipt, ok bool) {
 	data, ok := strings.CutPrefix(p.Memo, sentPrefix)
 	return receipt, ok && json.Unmarshal([]byte(data), &receipt) == nil
 }
 
-// KeepReceipt saves the receipt of a delivery that outlived ctx, since the engine
+// keepReceipt saves the receipt of a delivery that outlived ctx, since the engine
 // then commits no checkpoint. If that fails too, the delivery is in doubt.
-func KeepReceipt(ctx context.Context, p *component.Parcel, receipt doc.Receipt) {
+func keepReceipt(ctx context.Context, p *component.Parcel, receipt doc.Receipt) {
 	if ctx.Err() != nil {
 		data, _ := json.Marshal(receipt) // text always encodes
 		_ = p.Save(context.WithoutCancel(ctx), sentPrefix+string(data))
@@ -94,7 +94,7 @@ type Attempt func(ctx context.Context, commit func() error) (doc.Receipt, error)
 // Once delivers to a target that cannot be asked what it has. Unless the target
 // is idempotent, a delivery whose outcome is unknown is not made again.
 func (g *Gate) Once(ctx context.Context, p *component.Parcel, idempotent bool, attempt Attempt) (receipt doc.Receipt, err error) {
-	if receipt, ok := Sent(p); ok {
+	if receipt, ok := sent(p); ok {
 		return receipt, nil
 	}
 	fresh := p.Memo == ""
@@ -122,7 +122,7 @@ func (g *Gate) Once(ctx context.Context, p *component.Parcel, idempotent bool, a
 	})
 	switch doubt := fault.ClassOf(err) == fault.ClassInDoubt; {
 	case err == nil:
-		KeepReceipt(ctx, p, receipt)
+		keepReceipt(ctx, p, receipt)
 	case doubt && idempotent:
 		return nil, errors.New(err.Error()) // passing
 	case !doubt && fresh && committed.Load():

@@ -56,7 +56,7 @@ func madeUpInvoices(b *testing.B, count uint64, lines int) (files []string, page
 		s.check(layout.PDF(&pdf, invoice))
 		name := fmt.Sprintf("%d.pdf", seed)
 		s.write(name, pdf.Bytes())
-		files, pages = append(files, s.path(name)), pages+len(layout.Pages(name, invoice))
+		files, pages = append(files, s.path(name)), pages+len(layout.Draw(invoice).Pages(name))
 	}
 	return files, pages
 }

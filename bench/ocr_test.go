@@ -125,7 +125,7 @@ func scannedInvoices(b *testing.B) []ocrSample {
 		s.check(layout.PDF(&pdf, invoice))
 		name := fmt.Sprintf("invoice-%d.jpg", seed)
 		s.write(name, pt.JPEG(b, specimen.Wear(pt.Picture(b, pdf.Bytes(), 300))))
-		samples = append(samples, ocrSample{s.path(name), layout.Pages(name, invoice)[0].Text()})
+		samples = append(samples, ocrSample{s.path(name), layout.Draw(invoice).Pages(name)[0].Text()})
 	}
 	return samples
 }

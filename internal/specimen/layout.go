@@ -65,51 +65,11 @@ func randomLayout(r *rand.Rand) Layout {
 
 // PDF draws the invoice.
 func (l Layout) PDF(out io.Writer, inv Invoice) error {
-	w := pdfwrite.New(out, pdfwrite.Info{Title: inv.Number, Language: l.Language, Created: inv.Date})
-	for _, texts := range l.draw(inv) {
-		page := w.Page(pdfwrite.A4Width, pdfwrite.A4Height)
-		for _, t := range texts {
-			if t.text == "" {
-				page.Line(left, t.y, right, t.y, 0.5, pdfwrite.Color{})
-			} else {
-				page.Text(t.x, t.y, t.style, t.text)
-			}
-		}
-		page.Finish()
-	}
-	return w.Close()
-}
-
-// Pages returns the text that the PDF has, without making one.
-func (l Layout) Pages(file string, inv Invoice) (pages []doc.Page) {
-	const ascent, descent = 0.8, 0.2
-	for i, texts := range l.draw(inv) {
-		page := doc.Page{File: file, Number: i + 1, Width: pdfwrite.A4Width, Height: pdfwrite.A4Height}
-		for _, t := range texts {
-			var line doc.Line
-			x := t.x - t.style.Width(t.text)*float64(t.style.Align)/2
-			for word := range strings.FieldsSeq(t.text) {
-				box := doc.Box{X0: float32(x), Y0: float32(t.y - ascent*t.style.Size), X1: float32(x + t.style.Width(word)), Y1: float32(t.y + descent*t.style.Size)}
-				line.Words, x = append(line.Words, doc.Word{Text: word, Box: box, Confidence: 1}), x+t.style.Width(word+" ")
-			}
-			if line.Words != nil {
-				page.Lines = append(page.Lines, line)
-			}
-		}
-		pages = append(pages, page)
-	}
-	return pages
+	return l.Draw(inv).PDF(out, pdfwrite.Info{Title: inv.Number, Language: l.Language, Created: inv.Date})
 }
 
 // The margins of the text.
 const left, right, top, bottom = 60.0, 540.0, 60.0, 730.0
-
-// text is one line on a page, or with no text a rule.
-type text struct {
-	x, y  float64
-	style pdfwrite.Style
-	text  string
-}
 
 type drawing struct {
 	Layout
@@ -121,13 +81,14 @@ type drawing struct {
 	numbers locale.Locale
 	plain   pdfwrite.Style
 
-	pages [][]text
+	pages Print
 	y     float64
 }
 
-func (l Layout) draw(inv Invoice) [][]text {
+// Draw sets the invoice in the layout.
+func (l Layout) Draw(inv Invoice) Print {
 	l.Language = cmp.Or(l.Language, "de")
-	d := &drawing{Layout: l, Invoice: inv, words: wordings[l.Language], choices: rand.New(rand.NewPCG(l.Wording, 2)), pages: [][]text{nil}}
+	d := &drawing{Layout: l, Invoice: inv, words: wordings[l.Language], choices: rand.New(rand.NewPCG(l.Wording, 2)), pages: Print{nil}}
 	d.dates, d.plain = pick(d.choices, d.words.dates...), pdfwrite.Style{Size: cmp.Or(l.Size, 9.5)}
 	d.numbers, _ = locale.Parse(cmp.Or(l.Numbers, l.Language)) // an unknown one writes as programs do
 	if l.Typewritten {

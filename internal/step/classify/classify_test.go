@@ -52,7 +52,7 @@ func TestGeneratedInvoicesAreInvoices(t *testing.T) {
 		inv, layout := specimen.Random(seed, 1+int(seed%40))
 		inv.Credit = seed%5 == 0
 		d := extracttest.Filled(t, catalog, nil)
-		extracttest.AddPDF(d, layout.Pages("a.pdf", inv))
+		extracttest.AddPDF(d, layout.Draw(inv).Pages("a.pdf"))
 		if extracttest.Run(t, step, d); d.Blocked() || (d.Get("document_class").String() == "credit_note") != inv.Credit {
 			t.Errorf("seed %d: %s, %v", seed, d.Get("document_class"), d.Findings)
 		}
@@ -98,7 +98,7 @@ func TestSeveralFiles(t *testing.T) {
 	inv, layout := specimen.Random(1, 2)
 	d := extracttest.Filled(t, catalog, nil)
 	extracttest.AddPDF(d, layouttest.Pages("terms.pdf", "**Allgemeine Geschäftsbedingungen**\nRechnungen sind sofort zahlbar."))
-	extracttest.AddPDF(d, layout.Pages("invoice.pdf", inv))
+	extracttest.AddPDF(d, layout.Draw(inv).Pages("invoice.pdf"))
 	two := d.Clone()
 	if extracttest.Run(t, step, d); d.Blocked() || len(subject.Files(d)) != 1 || subject.Files(d)[0].Name != "invoice.pdf" {
 		t.Errorf("the subject is %v, with %v", subject.Files(d), d.Findings)

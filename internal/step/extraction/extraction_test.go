@@ -218,7 +218,7 @@ func TestInAHybridTheXMLLeads(t *testing.T) {
 			xml[field] = other
 			delete(xml, "order_number")
 			d := extracttest.Filled(t, catalog, xml)
-			extracttest.AddPDF(d, layout.Pages("a.pdf", inv))
+			extracttest.AddPDF(d, layout.Draw(inv).Pages("a.pdf"))
 			d.Note(carrier.Note, d.Attach(doc.File{Name: "factur-x.xml", Role: doc.Attachment, Parent: "a.pdf"}).Name)
 			extracttest.Run(t, step, d)
 

@@ -80,7 +80,7 @@ func drawn(tb testing.TB, catalog *doc.Catalog, l specimen.Layout, inv specimen.
 	tb.Helper()
 	d := &doc.Document{}
 	d.UseCatalog(catalog)
-	extracttest.AddPDF(d, l.Pages("a.pdf", inv))
+	extracttest.AddPDF(d, l.Draw(inv).Pages("a.pdf"))
 	return d
 }
 

@@ -119,29 +119,35 @@ func (r Register) holder(ctx context.Context, me Entry, key, value string, take 
 // Amend follows a person's corrections: it frees what the document held under the
 // old keys, and enters it under the new ones.
 func (r Register) Amend(ctx context.Context, me Entry, old, keys []string) error {
-	for _, first := range old {
-		key := first
-		for {
-			value, err := r.Memory.Get(ctx, r.Space, key)
-			if err != nil {
-				return err
-			}
-			if value == "" {
-				break
-			}
-			if entry := decode(value); entry.ID != me.ID {
-				key = successor(key, entry)
-				continue
-			}
-			if value = ""; slices.Contains(keys, first) {
-				value = me.encode()
-			}
-			if err := r.Memory.Put(ctx, r.Space, key, value); err != nil {
-				return err
-			}
-			break
+	for _, key := range old {
+		if err := r.release(ctx, me, key, slices.Contains(keys, key)); err != nil {
+			return err
 		}
 	}
 	_, err := r.Claim(ctx, me, keys)
 	return err
+}
+
+// release frees my place in the line of a key's holders, or brings its entry up to date if
+// I keep it. A place with a successor is always kept, as it is the only way to that one.
+func (r Register) release(ctx context.Context, me Entry, key string, keep bool) error {
+	for {
+		value, err := r.Memory.Get(ctx, r.Space, key)
+		if err != nil || value == "" {
+			return err
+		}
+		entry := decode(value)
+		if entry.ID == me.ID {
+			break
+		}
+		key = successor(key, entry)
+	}
+	next, err := r.Memory.Get(ctx, r.Space, successor(key, me))
+	if err != nil {
+		return err
+	}
+	if keep || next != "" {
+		return r.Memory.Put(ctx, r.Space, key, me.encode())
+	}
+	return r.Memory.Put(ctx, r.Space, key, "")
 }

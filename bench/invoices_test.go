@@ -19,6 +19,7 @@ import (
 
 	"rohrpost/internal/builtin"
 	"rohrpost/internal/corpus"
+	"rohrpost/internal/extract/extracttest"
 	"rohrpost/internal/pdf/object"
 	"rohrpost/internal/pdfwrite"
 	"rohrpost/internal/raster"
@@ -87,7 +88,7 @@ func BenchmarkDigitalInvoice(b *testing.B) {
 type trueInvoice struct {
 	File     string
 	NeedsOCR bool `json:"needs_ocr"`
-	Fields   map[string]json.RawMessage
+	Fields   map[string]any
 }
 
 // truthOf returns the files of a folder of the corpus that keep takes.
@@ -153,9 +154,7 @@ func scoreInvoices(b *testing.B, truth []trueInvoice, fields ...string) {
 		for _, t := range truth {
 			d := read[filepath.Base(t.File)]
 			for field, want := range t.Fields {
-				var text string
-				_ = json.Unmarshal(want, &text) // all are strings
-				right, doubted := sameValue(field, text, d.Fields[field]), slices.Contains(d.Doubtful, field)
+				right, doubted := sameValue(field, fmt.Sprint(want), d.Fields[field]), slices.Contains(d.Doubtful, field)
 				for metric, holds := range map[string]bool{
 					"right": right, "right-undoubted": right && !doubted, "wrong-undoubted": !right && !doubted && d.Fields[field] != nil,
 					field: right && slices.Contains(fields, field),
@@ -177,7 +176,7 @@ func scoreInvoices(b *testing.B, truth []trueInvoice, fields ...string) {
 	}
 }
 
-// BenchmarkInvoiceAccuracy reads the invoices and the till receipts of the corpus.
+// BenchmarkInvoiceAccuracy reads the invoices and the till receipts of the corpus, and invented invoices.
 func BenchmarkInvoiceAccuracy(b *testing.B) {
 	digital := func(t trueInvoice) bool { return !t.NeedsOCR }
 	b.Run("all", func(b *testing.B) { scoreInvoices(b, truthOf(b, "invoices", func(trueInvoice) bool { return true })) })
@@ -189,9 +188,29 @@ func BenchmarkInvoiceAccuracy(b *testing.B) {
 		}
 		scoreInvoices(b, truth)
 	})
+	b.Run("unseen", func(b *testing.B) { scoreInvoices(b, unseenInvoices(b)) })
 	b.Run("receipts", func(b *testing.B) {
 		scoreInvoices(b, truthOf(b, "scans", func(t trueInvoice) bool { return t.Fields["gross_total"] != nil }), "seller_name", "invoice_date", "gross_total")
 	})
+}
+
+// unseenInvoices prints the invented invoices that no rule was tuned to.
+func unseenInvoices(b *testing.B) (all []trueInvoice) {
+	s := newSite(b, "")
+	for i, invoice := range extracttest.ReadLabelled(b, "testdata/unseen.txtar") {
+		sketch, err := specimen.Sketch(invoice.Pages)
+		s.check(err)
+		var pdf bytes.Buffer
+		s.check(sketch.PDF(&pdf, pdfwrite.Info{}))
+		name := fmt.Sprintf("%d.pdf", i)
+		s.write(name, pdf.Bytes())
+		t := trueInvoice{File: s.path(name), Fields: map[string]any{}}
+		for field, value := range invoice.Fields {
+			t.Fields[field] = value
+		}
+		all = append(all, t)
+	}
+	return all
 }
 
 // printAndScan returns a PDF of the same name whose pages are worn JPEGs at 300 dpi.

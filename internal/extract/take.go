@@ -83,6 +83,9 @@ func TakeCode(slot layout.Span) (Candidate, bool) {
 	if len(words) == 0 {
 		return Candidate{}, false
 	}
+	if sign := "n°"; len(words[0].Text()) > len(sign) && strings.HasPrefix(strings.ToLower(words[0].Text()), sign) {
+		words[0].From += len(sign)
+	}
 	end := 1
 	for end < len(words) && continuesCode(words[end-1], words[end]) {
 		end++
@@ -103,10 +106,20 @@ func TakeCode(slot layout.Span) (Candidate, bool) {
 		c.Score = fitOddCode
 	case len(text) == 1 && !code.After().IsBlank():
 		c.Score = fitOddCode
+	case code.Row.Scanned && code.After().IsBlank() && goesOn(code):
+		c.Score = fitInSentence
 	case !rest.IsBlank() && code.Before().IsBlank() && unicode.IsUpper([]rune(rest.Text())[0]):
 		c.Score = fitInSentence
 	}
 	return c, true
+}
+
+// goesOn reports whether digits follow close behind, as where a scan has lost the dash in "158 - 11023".
+func goesOn(code layout.Span) bool {
+	const near = 3 // line heights
+	next := code.Row.CellAt(code.Cell().To + 1)
+	_, dated := layout.DateIn(next)
+	return next.From > code.To && !dated && unicode.IsDigit([]rune(next.TrimLeft("-").Text() + " ")[0]) && next.Box().X0-code.Box().X1 < near*code.Box().Height()
 }
 
 func isCapitals(word string) bool { return !strings.ContainsFunc(word, unicode.IsLower) }

@@ -3,6 +3,8 @@ package invoice
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/extract/layout"
@@ -13,6 +15,7 @@ import (
 type block struct {
 	name    layout.Span
 	names   []layout.Span // all its lines that name someone
+	rival   layout.Span   // one of those that may as well be the name
 	address address
 	lines   []layout.Span
 	party   *party
@@ -30,8 +33,9 @@ const (
 
 	nearCells = 4 // between the parts of a one-line address whose bullets are no text
 
-	mostCells = 16 // in a row that holds addresses
-	bullets   = "•·●∙▪■◆|⋅–"
+	mostBlocks = 200 // bounds the work of finding whose each id and date is
+	mostCells  = 16  // in a row that holds addresses
+	bullets    = "•·●∙▪■◆|⋅–"
 )
 
 var partyLabels = []string{"seller", "buyer", "ship_to", "payee"}
@@ -62,7 +66,7 @@ func (r *reader) findBlocks() {
 }
 
 func (s blockSearch) add(b *block) {
-	if b == nil || s.taken[b.name] {
+	if b == nil || s.taken[b.name] || len(s.blocks) == mostBlocks {
 		return
 	}
 	for _, line := range slices.Concat(b.lines, b.names) {
@@ -214,6 +218,33 @@ func (r *reader) chooseName(b *block) {
 	if b.name = b.names[i]; i+1 < len(b.names) && continuesName(b.name, b.names[i+1]) {
 		r.tails[b.name] = b.names[i+1]
 	}
+	if !mayBePerson(b.name) {
+		return
+	}
+	for _, other := range b.names { // the person may work for the other, which has no legal form
+		// A person who is addressed under a name is only its contact.
+		contact := other.Row.Index > b.name.Row.Index && !other.Before().IsBlank()
+		if other != b.name && other != r.tails[b.name] && !contact && b.rival.IsEmpty() && mayBeFirm(other) {
+			b.rival = other
+		}
+	}
+}
+
+// mayBePerson is true of two capitalised words, with any titles and initials.
+func mayBePerson(name layout.Span) bool {
+	words := slices.DeleteFunc(name.Words(), func(w layout.Span) bool { return strings.HasSuffix(w.Text(), ".") })
+	trade := slices.ContainsFunc(vocabulary.Parties().In(name), func(h layout.Hit) bool { return h.Is("trade", "business", "legal_form") })
+	return !trade && len(words) == 2 && !slices.ContainsFunc(words, func(w layout.Span) bool { return !isCapitalised(w) })
+}
+
+func isCapitalised(s layout.Span) bool {
+	first, _ := utf8.DecodeRuneInString(s.Text())
+	return unicode.IsUpper(first)
+}
+
+func mayBeFirm(line layout.Span) bool {
+	return isCapitalised(line) && !hasDigit(line.Text()) &&
+		!slices.ContainsFunc(vocabulary.Parties().In(line), func(h layout.Hit) bool { return h.Is("department") })
 }
 
 // continuesName is true of "Ahorn Bau und" over "Handel", and of "Ahorn" over "Vertriebs GmbH".
@@ -245,7 +276,7 @@ func (r *reader) fullName(name layout.Span) string {
 
 // extend adds the lines from first down to the next gap or party.
 func (r *reader) extend(b *block, first layout.Span) {
-	const mostLines = 12
+	const mostLines = 20
 	for at, n := first, 0; n < mostLines; n++ {
 		line := at
 		if labels := r.LabelsIn(at); len(labels) > 0 && labels[0].From == at.From {

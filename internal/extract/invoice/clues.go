@@ -16,7 +16,7 @@ func (r *reader) weighBlocks(all *parties) {
 	slices.SortStableFunc(r.blocks, func(a, b *block) int { return a.name.Row.Index - b.name.Row.Index })
 	first := true
 	for _, b := range r.blocks {
-		if b.label.Row == nil && isBank(b.name) && inFooter(b.name.Row) {
+		if isBank(b.name) && (b.label.Row == nil && inFooter(b.name.Row) || b.label.Is("payee")) {
 			continue
 		}
 		p := r.mention(all, b.name, b.label.Is("seller", "buyer"))
@@ -24,14 +24,22 @@ func (r *reader) weighBlocks(all *parties) {
 			b.address.country = cmp.Or(b.address.country, p.address.country)
 			p.address = b.address
 		}
+		hasAddress := slices.ContainsFunc(b.lines, r.isAddressLine) || b.address != (address{})
+		clear := b.label.Weight("seller", "buyer") >= 1 || hasAddress && !b.label.Is("payee")
+		named, _ := r.LabelOf(b.name)
+		if p.vouched = p.vouched || hasAddress || clear && named.Is("name", "seller", "buyer"); p.rival.IsEmpty() && !b.label.Is("ship_to") {
+			p.rival = b.rival
+		}
 		row := b.name.Row
 		head := r.OnFirstPage(row) && row.Depth() < windowBottom
 		for _, weighed := range []struct {
 			holds bool
 			clue  *clue
 		}{
-			{b.label.Is("seller"), labelledSeller},
-			{b.label.Is("buyer"), labelledBuyer},
+			{b.label.Is("seller") && clear, labelledSeller},
+			{b.label.Is("seller") && !clear, hintedSeller},
+			{b.label.Is("buyer") && clear, labelledBuyer},
+			{b.label.Is("buyer") && !clear, hintedBuyer},
 			{b.label.Is("ship_to"), shippedTo},
 			{b.label.Is("payee") && !b.label.Is("ship_to"), payee},
 			{b.oneLine && row.Depth() < senderDepth, returnAddress},
@@ -79,7 +87,7 @@ func (r *reader) weighLetterhead(all *parties) {
 			if row.Depth() > depth && i >= rows || r.isLabelledValue(cell) {
 				continue
 			}
-			if name, named := r.nameIn(cell); named && name.Legibility() > 0.3 {
+			if name, named := r.nameIn(cell); named && name.Legibility() > 0.3 && !strings.HasPrefix(name.Text(), "(") {
 				if first.IsEmpty() && i < rows {
 					first = name
 				}

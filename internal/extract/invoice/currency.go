@@ -13,10 +13,11 @@ import (
 )
 
 var (
-	besideTotals = i18n.Define("invoice_currency_sign", "the currency of the amounts", "die Währung der Beträge")
-	whichDollar  = i18n.Define("invoice_which_dollar", "the page does not say which dollar", "die Seite nennt nicht, welcher Dollar gemeint ist")
-	whichCrown   = i18n.Define("invoice_which_crown", "the page does not say which crown", "die Seite nennt nicht, welche Krone gemeint ist")
-	homeCurrency = i18n.Define("invoice_home_currency", "the page names no currency; this is that of the account's country", "die Seite nennt keine Währung; dies ist die des Landes, in dem das Konto liegt")
+	besideTotals   = i18n.Define("invoice_currency_sign", "the currency of the amounts", "die Währung der Beträge")
+	whichDollar    = i18n.Define("invoice_which_dollar", "the page does not say which dollar", "die Seite nennt nicht, welcher Dollar gemeint ist")
+	whichCrown     = i18n.Define("invoice_which_crown", "the page does not say which crown", "die Seite nennt nicht, welche Krone gemeint ist")
+	secondCurrency = i18n.Define("invoice_second_currency", "the page also gives a total in {other}", "die Seite nennt auch eine Summe in {other}")
+	homeCurrency   = i18n.Define("invoice_home_currency", "the page names no currency; this is that of the account's country", "die Seite nennt keine Währung; dies ist die des Landes, in dem das Konto liegt")
 )
 
 var euroCountries = []string{"AT", "BE", "DE", "ES", "FI", "FR", "IE", "IT", "LU", "NL", "PT"}
@@ -76,8 +77,17 @@ func (r *reader) readCurrency(amounts []amount) string {
 	}
 	cell := r.code().settle(extract.Rank(found), doc.TextValue(r.code().Currency))
 	r.set("currency", cell)
+	if i := slices.IndexFunc(amounts, func(a amount) bool {
+		return a.isForeignTo(cell.Value.String()) && max(a.roles[asGross], a.roles[asDue]) >= 1
+	}); i >= 0 && r.Labelled("currency", takeCurrency) == nil {
+		r.doubt("currency", secondCurrency.With("other", amounts[i].Currency))
+	}
 	r.nameCrown(amounts)
 	return r.Fields["currency"].Value.String()
+}
+
+func (a amount) isForeignTo(currency string) bool {
+	return a.Currency != "" && a.Currency != layout.Dollar && a.Currency != currency
 }
 
 // nameCrown guesses which currency "kr" is, unless the page names one.

@@ -21,18 +21,25 @@ var (
 	daysAfter   = i18n.Define("invoice_days_after", "{days} days after the invoice date", "{days} Tage nach dem Rechnungsdatum")
 	dueTooEarly = i18n.Define("invoice_due_early", "it is before the invoice date", "liegt vor dem Rechnungsdatum")
 
+	otherDate        = i18n.Define("invoice_other_date", "the page also shows {other}, and does not say what day that is", "die Seite zeigt auch {other}, ohne zu sagen, welcher Tag das ist")
 	secondDeadline   = i18n.Define("invoice_second_deadline", "a payment is also due on {other}", "auch am {other} ist eine Zahlung fällig")
 	discountDeadline = i18n.Define("invoice_discount_deadline", "it may be the last day for the cash discount", "könnte die Skontofrist sein")
 )
+
+const monthDays = 31
 
 func (r *reader) readDates(numbers []layout.Span) {
 	issued := extract.Rank(r.issueDates(numbers))
 	due, discounted := r.dueDates()
 	delivered := extract.Rank(r.Labelled("delivery_date", extract.TakeDate))
 	terms := r.paymentPeriods()
+	if best := issued.Best(); len(issued) > 0 && extract.Agree(r.Find(best.At.Text())...) {
+		issued[0].Proven = true
+	}
 	r.orderDayAndMonth(issued, due, terms.days)
 
 	r.set("invoice_date", r.code().settle(issued, r.code().InvoiceDate))
+	r.doubtIssueDate(issued.Best())
 	r.set("delivery_date", delivered.SureCell())
 	date := r.Fields["invoice_date"]
 	for i, c := range due {
@@ -44,6 +51,13 @@ func (r *reader) readDates(numbers []layout.Span) {
 	}
 	r.set("due_date", after(date, terms.days, terms.at))
 	r.set("due_date", faintless(due).Cell())
+	if counted := r.Fields["due_date"]; len(due) == 0 {
+		for _, other := range r.strayDates() {
+			if day := other.Readings[0].String(); day > date.Value.String() && day != counted.Value.String() && day <= addDays(counted.Value, monthDays).String() {
+				r.doubt("due_date", otherDate.With("other", day))
+			}
+		}
+	}
 	if len(due) > 1 && due[1].Score >= extract.Convincing && !due[0].Proven {
 		r.doubt("due_date", secondDeadline.With("other", due[1].Value.String()))
 	}
@@ -55,6 +69,39 @@ func (r *reader) readDates(numbers []layout.Span) {
 		r.set("discount_date", after(date, terms.discountDays, terms.discount.Span))
 		r.set("discount_date", discounted.SureCell())
 	}
+}
+
+// doubtIssueDate doubts a day that is only called "Date", or nothing at all, where an
+// earlier place has one with a label that we do not know.
+func (r *reader) doubtIssueDate(best extract.Candidate) {
+	if best.At.IsEmpty() || best.Reason.Code == afterNumber || best.Value == r.code().InvoiceDate {
+		return
+	}
+	if label, _ := r.LabelOf(best.At); label.Weight("invoice_date") >= 1 {
+		return
+	}
+	for _, other := range r.strayDates() {
+		if other.Row.Index <= best.At.Row.Index && !slices.Contains(other.Readings, best.Value) {
+			r.doubt("invoice_date", otherDate.With("other", other.Readings[0].String()))
+		}
+	}
+}
+
+// strayDates returns the dates on the first page that no label or table explains.
+func (r *reader) strayDates() (strays []layout.Date) {
+	for _, row := range r.Rows {
+		if !r.OnFirstPage(row) {
+			break
+		}
+		for _, date := range row.Dates {
+			label, _ := r.LabelOf(date.Span)
+			named := label.Is("other_date", "due_date", "delivery_date") || r.says(clauseAround(date.Span), "discount")
+			if !named && !r.itemRow[row] && !isRange(date.Span) && !isMargin(row) {
+				strays = append(strays, date)
+			}
+		}
+	}
+	return strays
 }
 
 func (r *reader) issueDates(numbers []layout.Span) []extract.Candidate {
@@ -137,10 +184,24 @@ func (r *reader) unlabelledDates(noOthers bool) (found []extract.Candidate) {
 			found = append(found, c)
 		}
 	}
-	if noOthers && len(found) > 0 && found[0].Score == alone && !slices.ContainsFunc(found, func(c extract.Candidate) bool { return c.Value != found[0].Value }) {
+	rivals := func(c extract.Candidate) bool { // a sentence may well speak of an earlier day
+		const sentence = 3 // words
+		return c.Value != found[0].Value && (c.Value.String() > found[0].Value.String() || len(c.At.Before().Words()) < sentence)
+	}
+	if noOthers && len(found) > 0 && found[0].Score == alone && !hasLabelCell(found[0].At) && !slices.ContainsFunc(found, rivals) {
 		found[0].Score = extract.Convincing
 	}
 	return found
+}
+
+// hasLabelCell reports whether a few words stand close before the span's cell, as a label does.
+func hasLabelCell(s layout.Span) bool {
+	const words = 3
+	if s.Cell().From == 0 {
+		return false
+	}
+	left := s.Row.CellAt(s.Cell().From - len(" \t"))
+	return len(left.Words()) <= words && !hasDigit(left.Text()) && !strings.HasSuffix(left.Text(), ",") && s.Box().X0-left.Box().X1 < s.Row.PageWidth/6
 }
 
 // isTown reports whether the span is the town of one of the addresses.

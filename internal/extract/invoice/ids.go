@@ -24,12 +24,13 @@ var idPatterns = sync.OnceValue(func() (p struct{ vatID, taxID, taxNumber, iban,
 
 // checkedCodes finds the codes that begin with a country and pass a check, labelled or not.
 func (r *reader) checkedCodes(country func(string) bool, valid func(string) bool) (found []extract.Candidate) {
+	const reach = 96 // bytes: more than any code takes, however it is spaced
 	for _, row := range r.Rows {
 		for i := 0; i+len("DE 12 345") < len(row.Text); i++ {
 			if prefix := row.Text[i : i+2]; !isCapital(prefix[0]) || !isCapital(prefix[1]) || !hasDigit(row.Text[i+2:i+7]) || i > 0 && hasDigit(row.Text[i-1:i]) || !country(prefix) {
 				continue
 			}
-			for _, at := range extract.CodeGroups(row.All().Since(i)) {
+			for _, at := range extract.CodeGroups(row.All().Part(i, min(i+reach, len(row.Text)))) {
 				if c, ok := extract.Checked(at, valid); ok {
 					found, i = append(found, c), at.To
 					break
@@ -75,7 +76,10 @@ func isTaxID(compact string) bool {
 	return idPatterns().vatID.MatchString(compact) || idPatterns().taxID.MatchString(compact)
 }
 
-var notTheBuyers = i18n.Define("invoice_sellers_id", "the VAT id that is not the buyer's", "die USt-IdNr., die nicht dem Empfänger gehört")
+var (
+	notTheBuyers = i18n.Define("invoice_sellers_id", "the VAT id that is not the buyer's", "die USt-IdNr., die nicht dem Empfänger gehört")
+	secondID     = i18n.Define("invoice_second_id", "the page also shows the VAT id {other}", "die Seite zeigt auch die USt-IdNr. {other}")
+)
 
 func (r *reader) readTaxIDs() {
 	const atHome, unplaced, contested, foreign = 1.0, 0.8, 0.5, 0.6
@@ -87,7 +91,7 @@ func (r *reader) readTaxIDs() {
 		return slices.ContainsFunc(layout.NumbersIn(c.At), layout.Number.IsMoney) && !idPatterns().vatID.MatchString(c.Value.String()) || strings.HasPrefix(c.At.After().Text(), "/")
 	})
 	all := joined(r.checkedCodes(checkdigit.VATCountry, checkdigit.VATID), labelled, func(c *extract.Candidate) {
-		if c.At.Row.Scanned {
+		if id := c.Value.String(); c.At.Row.Scanned && checkdigit.VATCountry(id[:2]) && !extract.Agree(r.Find(id)...) {
 			c.Doubt = extract.CheckFails.With()
 		}
 	})
@@ -121,13 +125,34 @@ func (r *reader) readTaxIDs() {
 	sellers = slices.DeleteFunc(sellers, func(c extract.Candidate) bool {
 		return c.Score < atHome && c.Value == buyer.Best().Value
 	})
-	r.set("seller_vat_id", extract.Rank(sellers).Cell())
+	r.set("seller_vat_id", r.sellersID(extract.Rank(sellers)))
 	if _, printed := r.Fields["seller_vat_id"]; !printed {
 		r.set("seller_vat_id", r.code().cell(doc.TextValue(r.code().VATID)))
 	}
 	r.set("buyer_vat_id", buyer.SureCell())
 	r.set("seller_tax_number", extract.Rank(slices.DeleteFunc(r.Labelled("seller_tax_number", extract.TakeMatch(idPatterns().taxNumber.MatchString)),
 		func(c extract.Candidate) bool { return r.buyer != nil && r.ownerOf(c.At) == r.buyer })).SureCell())
+}
+
+// sellersID is sure of one id among several only if the others are plainly someone
+// else's, and of any only as far as it is sure who sells.
+func (r *reader) sellersID(ids extract.Choice) doc.Cell {
+	if len(ids) == 0 {
+		return doc.Cell{}
+	}
+	best, seller := &ids[0], r.Fields["seller_name"]
+	own := func(c extract.Candidate) bool {
+		label, _ := r.LabelOf(c.At)
+		placed := r.seller != nil && r.ownerOf(c.At) == r.seller || inFooter(c.At.Row) && r.seller.has(footer) && !r.seller.has(labelledSeller)
+		return label.Is("seller_vat_id") || placed && !seller.Doubtful
+	}
+	switch {
+	case len(ids) > 1 && (!own(*best) || own(ids[1]) || inFooter(best.At.Row) && r.seller.has(labelledSeller)):
+		best.Doubt = secondID.With("other", ids[1].Value.String())
+	case seller.Reason.Code == perhapsBuyer, seller.Reason.Code == forAnother && !own(*best):
+		best.Doubt = seller.Reason
+	}
+	return ids.Cell()
 }
 
 // isBuyersCountry reports whether an id is from another country than the seller's address.

@@ -10,7 +10,7 @@ import (
 // labelledBlock reads the party after a label such as "Bill to".
 func (r *reader) labelledBlock(label layout.Hit) *block {
 	rest := label.After().Trim("")
-	marked := strings.HasPrefix(rest.Text(), ":")
+	marked := hasColon(label.Span)
 	if !label.Before().IsBlank() && !marked && !label.Is("seller") || r.HeadsItems(label.Row) || r.itemRow[label.Row] ||
 		label.Weight(partyLabels...) < 1 && (!label.Before().IsBlank() || !marked && !rest.IsBlank()) {
 		return nil
@@ -32,8 +32,11 @@ func (r *reader) labelledBlock(label layout.Hit) *block {
 	namedUnder := false
 	if under {
 		_, namedUnder = r.nameIn(start)
+		// What starts after a gap is something new, if the label has a name beside it.
+		namedUnder = namedUnder && start.Box().Y0-label.Box().Y1 < lineGap*label.Box().Height()
 	}
-	if named && (sameCell || !under || marked && !namedUnder && slot.Box().X0-label.Box().X1 < label.Row.PageWidth/3) {
+	inLabels := under && r.opensWithLabel(start) && !r.LabelsIn(start)[0].Is("name")
+	if named && (sameCell || !under || inLabels && label.Weight(partyLabels...) >= 1 && slot.Box().X0-label.Box().X1 < label.Row.PageWidth/6 || marked && !namedUnder && slot.Box().X0-label.Box().X1 < label.Row.PageWidth/3) {
 		start = slot.Span
 	} else if !under || !rest.IsBlank() {
 		return nil
@@ -47,12 +50,22 @@ func (r *reader) labelledBlock(label layout.Hit) *block {
 	return b
 }
 
+// hasColon reports whether a colon follows the span, be it in the next cell.
+func hasColon(s layout.Span) bool {
+	return strings.HasPrefix(strings.TrimLeft(s.Row.Text[s.To:], " \t"), ":")
+}
+
+func (r *reader) opensWithLabel(cell layout.Span) bool {
+	labels := r.LabelsIn(cell)
+	return len(labels) > 0 && labels[0].From == cell.From && (labels[0].After().IsBlank() || hasColon(labels[0].Span))
+}
+
 // namesFrom gathers the names from start down to the address, past lines such as "Number: 17".
 func (r *reader) namesFrom(b *block, start layout.Span) {
 	const mostLines = 6
 	for at, n := start, 0; n < mostLines; n++ {
 		labels := r.LabelsIn(at)
-		labelled := len(labels) > 0 && labels[0].From == at.From && (labels[0].After().IsBlank() || strings.HasPrefix(labels[0].After().Trim("").Text(), ":"))
+		labelled := r.opensWithLabel(at)
 		name, named := r.nameIn(at)
 		switch {
 		case labelled && labels[0].Is(partyLabels...) && n > 0:
@@ -84,7 +97,9 @@ func (r *reader) nameAt(label layout.Hit) []layout.Span {
 		return nil
 	}
 	name, named := r.nameIn(slot.Span)
-	if !named {
+	if strings.HasSuffix(slot.Text(), ":") { // the label of the next column
+		return nil
+	} else if !named {
 		name = slot.Span
 	}
 	if below, found := r.Below(slot.Span, 1); found && below.From == 0 && slot.Before().IsBlank() { // no label of its own

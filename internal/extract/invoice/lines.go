@@ -1,11 +1,16 @@
 package invoice
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 
+	"rohrpost/internal/checkdigit"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/extract"
+	"rohrpost/internal/extract/layout"
+	"rohrpost/internal/extract/vocabulary"
 	"rohrpost/internal/i18n"
 )
 
@@ -16,6 +21,13 @@ type entry struct {
 
 	column int // that of its amount
 	cents  cents
+}
+
+// isContained is true of "incl. levy 4.24", whose amount may be a part of the item above.
+func (e entry) isContained() bool {
+	text := e.Cell(e.table.Column("description"))
+	hits := vocabulary.Amounts().In(text)
+	return len(hits) > 0 && hits[0].From == text.From && hits[0].Is("including", "contained")
 }
 
 // lineReadings returns the items of each table, and of all together, once for each column that may hold their amounts.
@@ -33,6 +45,9 @@ func (r *reader) lineReadings() (readings [][]entry) {
 		for _, column := range columns {
 			if entries := entriesOf(t, column); len(entries) > 0 {
 				readings = append(readings, entries)
+				if whole := slices.DeleteFunc(slices.Clone(entries), entry.isContained); len(whole) > 0 && len(whole) < len(entries) {
+					readings = append(readings, whole)
+				}
 			}
 		}
 		if len(readings) > first {
@@ -141,8 +156,21 @@ func addingUp(readings [][]entry, t totals, l *ledger) (entries []entry, sum cen
 	return readings[0], sumOf(readings[0]), false
 }
 
-// tidy takes the unit from beside the quantity, and drops a tax rate that is an amount.
+// withoutGTIN leaves off the GTIN that stands beside or under an article's own number.
+func withoutGTIN(number string) string {
+	own := slices.DeleteFunc(strings.Fields(number), func(word string) bool {
+		key := layout.Fold(word)
+		return key == "gtin" || key == "ean" || len(key) >= len("036000291452") && checkdigit.GTIN(key)
+	})
+	return cmp.Or(strings.Join(own, " "), number)
+}
+
+// tidy takes the unit from beside the quantity, and drops a GTIN and a tax rate that is an amount.
 func tidy(row doc.Row, e entry) {
+	if number, found := row["article_number"]; found && number.Value.Type() == doc.Text {
+		number.Value = doc.TextValue(withoutGTIN(number.Value.String()))
+		row["article_number"] = number
+	}
 	if quantity, found := e.Number(e.table.Column("quantity")); found && row["unit"].Value.IsZero() {
 		if unit := e.Cell(e.table.Column("quantity")).Since(quantity.To).Trim(""); !unit.IsBlank() {
 			row["unit"] = doc.Cell{Value: doc.TextValue(unit.Text()), Reason: row["quantity"].Reason, Place: unit.Place(), Confidence: unit.Legibility()}

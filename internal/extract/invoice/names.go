@@ -110,7 +110,7 @@ func (r *reader) nameIn(line layout.Span) (name layout.Span, ok bool) {
 	if len(parts) == 0 {
 		return name, false
 	}
-	if name = parts[0].Trim(",;*"); strings.HasSuffix(name.Text(), ":") {
+	if name = parts[0].Trim(",;*"); strings.HasSuffix(name.Text(), ":") || hasColon(name) {
 		return name, false
 	}
 	for _, h := range vocabulary.Parties().In(name) {

@@ -26,11 +26,11 @@ var (
 	asSender     = i18n.Define("invoice_sender", "in the return address", "in der Absenderzeile")
 	asPayee      = i18n.Define("invoice_payee", "the holder of the account", "Inhaber des Kontos")
 	asOurs       = i18n.Define("invoice_own_name", "our own name", "unser eigener Name")
-	forAnother   = i18n.Define("invoice_for_another", "the sender may be billing for someone else", "der Absender rechnet vielleicht für jemand anderen ab")
-	perhapsBrand = i18n.Define("invoice_perhaps_brand", "it may be a brand or a trade, and not the seller's name", "könnte eine Marke oder Branche statt des Namens sein")
 
 	labelledSeller = &clue{7, 0, namedAs}
 	labelledBuyer  = &clue{0, 7, namedAs}
+	hintedSeller   = &clue{3.5, 0, namedAs}
+	hintedBuyer    = &clue{0, 3.5, namedAs}
 	creditor       = &clue{5, 0, asPayee}
 	returnAddress  = &clue{4, 0, asSender}
 	payee          = &clue{2.5, 0, asPayee}
@@ -63,8 +63,10 @@ const (
 type party struct {
 	key      string
 	name     layout.Span
-	text     string // of the name, which may go on in the next line
-	named    bool   // by a label
+	text     string      // of the name, which may go on in the next line
+	named    bool        // by a label
+	vouched  bool        // it heads an address, or stands right beside a clear label
+	rival    layout.Span // another line that may be the name
 	mentions int
 	address  address
 	clues    []*clue
@@ -106,9 +108,12 @@ func (r *reader) mention(ps *parties, name layout.Span, byLabel bool) *party {
 		i, *ps = len(*ps), append(*ps, &party{key: key, name: name, text: text})
 	}
 	p := (*ps)[i]
-	if !p.named && (byLabel || isFirm(name) && !isFirm(p.name) || name.Legibility() > p.name.Legibility() && isFirm(name) == isFirm(p.name)) {
-		p.name, p.text, p.named = name, text, byLabel
+	// Of two spellings, that with the legal form is better, then that by a label, then the more legible.
+	fuller, alike := isFirm(name) && !isFirm(p.name), isFirm(name) == isFirm(p.name)
+	if fuller && text == name.Text() || alike && !p.named && (byLabel || name.Legibility() > p.name.Legibility()) {
+		p.name, p.text = name, text
 	}
+	p.named = p.named || byLabel
 	if p.mentions++; isFirm(name) || text != name.Text() {
 		p.add(firm)
 	}
@@ -128,18 +133,18 @@ func (r *reader) readParties() {
 		if r.own.hasName(p.text) {
 			p.add(ours)
 		}
-		if p.key == company.Key(code.Creditor.Name) {
+		if p.key == company.Key(code.Creditor) {
 			p.add(creditor)
-		} else if p.key == company.Key(code.Debtor.Name) {
+		} else if p.key == company.Key(code.Debtor) {
 			p.add(labelledBuyer)
 		}
 	}
 	r.assign(all)
 	if r.seller == nil {
-		r.set("seller_name", code.cell(doc.TextValue(code.Creditor.Name)))
+		r.set("seller_name", code.cell(doc.TextValue(code.Creditor)))
 	}
 	if r.buyer == nil {
-		r.set("buyer_name", code.cell(doc.TextValue(code.Debtor.Name)))
+		r.set("buyer_name", code.cell(doc.TextValue(code.Debtor)))
 	}
 }
 
@@ -166,9 +171,9 @@ func (r *reader) assign(all parties) {
 	}
 	slices.SortStableFunc(pairs, func(a, b assignment) int { return cmp.Compare(b.score, a.score) })
 	r.seller, r.buyer = pairs[0].seller, pairs[0].buyer
-	r.set("seller_name", nameCell(pairs, func(a assignment) *party { return a.seller }, func(c *clue) float32 { return c.seller }))
-	r.set("buyer_name", nameCell(pairs, func(a assignment) *party { return a.buyer }, func(c *clue) float32 { return c.buyer }))
-	r.doubtSeller(all)
+	r.set("seller_name", r.nameCell(pairs, func(a assignment) *party { return a.seller }, func(c *clue) float32 { return c.seller }))
+	r.set("buyer_name", r.nameCell(pairs, func(a assignment) *party { return a.buyer }, func(c *clue) float32 { return c.buyer }))
+	r.doubtParties(all)
 	if r.seller != nil && !r.Fields["seller_name"].Doubtful {
 		r.readAddress(r.seller.address)
 	}
@@ -179,25 +184,8 @@ func (p *party) has(clues ...*clue) bool {
 	return p != nil && slices.ContainsFunc(clues, func(c *clue) bool { return slices.Contains(p.clues, c) })
 }
 
-// doubtSeller doubts a seller that only its place on the page speaks for, if it may be a
-// brand, a trade or an agent.
-func (r *reader) doubtSeller(all parties) {
-	switch p := r.seller; {
-	case p == nil, p.has(labelledSeller):
-	case r.saysAnywhere("on_behalf"):
-		r.doubt("seller_name", forAnother.With())
-		if !r.buyer.has(labelledBuyer, ours, underSender) {
-			r.doubt("buyer_name", forAnother.With())
-		}
-	case p.has(firm, creditor, payee):
-	case p.mentions < 2 && !p.has(returnAddress, website, mailDomain) && (!p.has(topmost) || len(p.name.Words()) < 2),
-		slices.ContainsFunc(all, func(other *party) bool { return other != r.buyer && other.has(firm) && other.has(footer, payee) }):
-		r.doubt("seller_name", perhapsBrand.With())
-	}
-}
-
 // nameCell is sure of a party if the best pair without it is clearly worse.
-func nameCell(pairs []assignment, of func(assignment) *party, weight func(*clue) float32) doc.Cell {
+func (r *reader) nameCell(pairs []assignment, of func(assignment) *party, weight func(*clue) float32) doc.Cell {
 	p := of(pairs[0])
 	if p == nil {
 		return doc.Cell{}
@@ -209,7 +197,7 @@ func nameCell(pairs []assignment, of func(assignment) *party, weight func(*clue)
 	rival := pairs[slices.IndexFunc(pairs, func(a assignment) bool { return of(a) != p })]
 	strongest := slices.MaxFunc(p.clues, func(a, b *clue) int { return cmp.Compare(weight(a), weight(b)) })
 	score := extract.Convincing * min(own/sureParty, (pairs[0].score-rival.score)/partyMargin)
-	choice := extract.Choice{{At: p.name, Value: doc.TextValue(p.text), Score: min(score, 1), Reason: strongest.reason.With(), Proven: p.mentions > 1}}
+	choice := extract.Choice{{At: p.name, Value: doc.TextValue(p.text), Score: min(score, 1), Reason: strongest.reason.With(), Proven: p.mentions > 1 || r.isSpelledAlike(p.name)}}
 	if other := of(rival); other != nil {
 		choice = append(choice, extract.Candidate{At: other.name, Value: doc.TextValue(other.text), Score: choice[0].Score / 2})
 	}

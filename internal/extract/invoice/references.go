@@ -66,13 +66,15 @@ func (r *reader) readNumber() []layout.Span {
 // titleFit is how likely a code by the word "Invoice" is its number, and not a
 // street, a year or a telephone number that happens to stand there.
 func (r *reader) titleFit(title, code layout.Span) float32 {
-	const unlikely, apart = 0.3, 0.8
+	const unlikely, apart, beside = 0.3, 0.8, 0.95
 	marked := strings.Contains(code.Before().Text(), "#") || strings.Contains(title.After().Text(), ":")
 	switch text := code.Text(); {
 	case marked:
 		return 1
 	case code.Cell() != title.Cell() && (!code.After().IsBlank() || !code.Before().IsBlank()), isYear(text), len(text) < len("100") && code.Cell() != title.Cell():
 		return unlikely
+	case code.Row == title.Row && len(text) > len("2027") && code.To == len(code.Row.Text):
+		return beside
 	case code.Cell() != title.Cell(), len(text) < len("100"):
 		return apart
 	}
@@ -170,6 +172,8 @@ func takeReference(slot layout.Span) (extract.Candidate, bool) {
 	const words, apart = 4, 0.6
 	if c, ok := extract.TakeCode(slot); ok && c.Score == 1 {
 		return c, true
+	} else if strings.HasSuffix(slot.Text(), ":") { // the label of the next column
+		return c, false
 	}
 	c, ok := extract.TakeText(slot)
 	if slot.Before().IsBlank() && slot.To < len(slot.Row.Text) && !strings.HasSuffix(strings.TrimSpace(slot.Row.Text[:slot.From]), ":") || slot.From == 0 {

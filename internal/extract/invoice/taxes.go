@@ -5,7 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"rohrpost/internal/doc"
 	"rohrpost/internal/extract/layout"
+	"rohrpost/internal/i18n"
+
+	"github.com/shopspring/decimal"
 )
 
 // taxRow is a tax amount, with its rate and base if those are known.
@@ -105,3 +109,33 @@ func ratedCount(rows []taxRow) (n int) {
 	}
 	return n
 }
+
+func (r *reader) readTaxRows(l *ledger, t totals) {
+	if ratedCount(t.taxes) < len(t.taxes) {
+		return
+	}
+	slices.SortFunc(t.taxes, func(a, b taxRow) int { return a.rate.Row.Index - b.rate.Row.Index })
+	untaxed := t.net
+	for _, tax := range t.taxes {
+		untaxed -= tax.base
+		share := t.tax
+		cell := doc.Cell{Place: tax.rate.Place(), Confidence: 1}
+		if tax.amount != nil {
+			share, cell.Place = tax.cents, tax.Place()
+		}
+		cell.Reason = rateOfBase.With("rate", tax.rate.Value.String(), "base", tax.base.value().String(), "tax", share.value().String())
+		with := func(v doc.Value) doc.Cell { cell.Value = v; return cell }
+		r.Tables["taxes"] = append(r.Tables["taxes"], doc.Row{"rate": with(tax.rate.Value), "base_amount": with(tax.base.value()), "tax_amount": with(share.value())})
+	}
+	if len(t.taxes) > 0 && untaxed.abs() > coarsest && (untaxed > 0) == (t.net > 0) && l.byValue[untaxed] != nil {
+		with := func(v doc.Value) doc.Cell {
+			return doc.Cell{Value: v, Reason: untaxedRest.With(), Place: l.candidate(untaxed, asBase).At.Place(), Confidence: 1}
+		}
+		r.Tables["taxes"] = append(r.Tables["taxes"], doc.Row{"rate": with(doc.DecimalValue(decimal.Zero)), "base_amount": with(untaxed.value()), "tax_amount": with(cents(0).value())})
+	}
+}
+
+var (
+	rateOfBase  = i18n.Define("invoice_rate_of_base", "{rate}% of {base} is {tax}", "{rate} % von {base} sind {tax}")
+	untaxedRest = i18n.Define("invoice_untaxed_rest", "the part of the net total that bears no tax", "der Teil des Nettobetrags, auf den keine Steuer entfällt")
+)

@@ -29,7 +29,7 @@ var (
 func (r *reader) readLedger() *ledger {
 	amounts := r.amounts()
 	currency := r.readCurrency(amounts)
-	amounts = slices.DeleteFunc(amounts, func(a amount) bool { return a.Currency != "" && a.Currency != layout.Dollar && a.Currency != currency })
+	amounts = slices.DeleteFunc(amounts, func(a amount) bool { return a.isForeignTo(currency) })
 	l := newLedger(amounts, r.rates())
 	l.lineSums = r.lineSums()
 	l.coded, _ = centsOf(r.code().Amount)
@@ -58,6 +58,9 @@ func (r *reader) readTotals(l *ledger) totals {
 	if len(readings) > 1 && t.score-readings[1].score < clearLead {
 		gross.Doubt = rivalTotal.With("other", readings[1].gross.value().String())
 	}
+	if why := r.Fields["currency"].Reason; why.Code == secondCurrency {
+		gross.Doubt = why
+	}
 	if r.readNetAndTax(l, t, gross) && gross.Doubt.IsZero() {
 		gross.Doubt = sumsFail.With()
 	}
@@ -67,6 +70,7 @@ func (r *reader) readTotals(l *ledger) totals {
 	}
 	r.set("gross_total", cell)
 	r.readDue(l, t, cell)
+	r.doubtByStrays(l, t)
 	return t
 }
 
@@ -143,7 +147,7 @@ func (r *reader) readNetAndTax(l *ledger, t totals, gross extract.Candidate) (co
 	case t.tax != 0 && (t.summed || t.rated):
 		l.vouch(t, &net)
 		l.vouch(t, &tax)
-		r.readTaxRows(t)
+		r.readTaxRows(l, t)
 	case t.tax != 0 && netShown:
 		net.Doubt, tax.Doubt = unconfirmed.With(), unconfirmed.With()
 		contradicted = gross.Score < 1 || gross.At.Row.Scanned
@@ -168,7 +172,11 @@ func (r *reader) readNetAndTax(l *ledger, t totals, gross extract.Candidate) (co
 		if tax.Score == 0 {
 			tax.At, tax.Reason = layout.Span{}, noTaxShown.With()
 		}
-		tax.Score, tax.Proven = 1, true
+		if tax.Score == 0 && !r.saysAnywhere("exempt") { // only as sure as that this is the whole sum
+			tax.Score, tax.Proven = gross.Score, true
+		} else {
+			tax.Score, tax.Proven = 1, true
+		}
 	}
 	if !gross.Doubt.IsZero() {
 		net.Doubt, tax.Doubt = gross.Doubt, gross.Doubt
@@ -185,102 +193,4 @@ func (r *reader) setRounding(l *ledger, by cents) {
 	c := l.candidate(by, asRounding)
 	c.Score, c.Proven, c.Reason = 1, true, roundedBy.With()
 	r.set("rounding_amount", c.Cell())
-}
-
-func (r *reader) readTaxRows(t totals) {
-	if ratedCount(t.taxes) < len(t.taxes) {
-		return
-	}
-	slices.SortFunc(t.taxes, func(a, b taxRow) int { return a.rate.Row.Index - b.rate.Row.Index })
-	for _, tax := range t.taxes {
-		share := t.tax
-		cell := doc.Cell{Place: tax.rate.Place(), Confidence: 1}
-		if tax.amount != nil {
-			share, cell.Place = tax.cents, tax.Place()
-		}
-		cell.Reason = rateOfBase.With("rate", tax.rate.Value.String(), "base", tax.base.value().String(), "tax", share.value().String())
-		with := func(v doc.Value) doc.Cell { cell.Value = v; return cell }
-		r.Tables["taxes"] = append(r.Tables["taxes"], doc.Row{"rate": with(tax.rate.Value), "base_amount": with(tax.base.value()), "tax_amount": with(share.value())})
-	}
-}
-
-var rateOfBase = i18n.Define("invoice_rate_of_base", "{rate}% of {base} is {tax}", "{rate} % von {base} sind {tax}")
-
-// remainder finds an amount under the gross total, with a label that we do not
-// know, that is the total less some other amount.
-func (l *ledger) remainder(t totals) *amount {
-	const rowsBelow = 4
-	gross := l.best(t.gross, asGross)
-	for i, a := range l.amounts {
-		if gross == nil || a.Row.Index <= gross.Row.Index || a.Row.Index > gross.Row.Index+rowsBelow || layout.Overlap(a.Box(), gross.Box()) <= 0 {
-			continue
-		}
-		rest := t.gross - a.cents
-		unnamed := a.roles.strongest() == 0 || a.label.Row != a.Row && len(a.Row.Numbers) == 1 && a.roles[asGross] == a.roles.strongest()
-		deducted := func(b *amount) bool {
-			return rest != t.tax && rest != t.net || gross.Row.Index < b.Row.Index && b.Row.Index < a.Row.Index && b.fit(asNet, asTax, asBase) == 0
-		}
-		if unnamed && a.cents > 0 && rest > 0 && slices.ContainsFunc(slices.Concat(l.byValue[rest], l.byValue[-rest]), deducted) {
-			return &l.amounts[i]
-		}
-	}
-	return nil
-}
-
-// readDue finds what is left to pay, and what was paid to explain it.
-func (r *reader) readDue(l *ledger, t totals, gross doc.Cell) {
-	const least = 0.5
-	dues, paid := l.with(asDue, least), l.with(asPaid, least)
-	explained := func(due cents) bool {
-		if due == t.gross || due == l.coded && due != 0 {
-			return true
-		}
-		var sum cents
-		for _, a := range paid {
-			sum += a.cents.abs()
-		}
-		gap := t.gross - due
-		return gap.abs() == sum || l.isRounding(gap) || l.adjusts(t.gross, due) || l.byValue[gap] != nil || l.byValue[-gap] != nil
-	}
-	// Of "Total payable" and a later "Balance", the one after the payments counts.
-	i := slices.IndexFunc(dues, func(a *amount) bool {
-		return a.cents != t.gross && l.fit(t.gross-a.cents, asPaid)+l.fit(a.cents-t.gross, asPaid) > 0
-	})
-	if i < 0 {
-		i = slices.IndexFunc(dues, func(a *amount) bool { return explained(a.cents) })
-	}
-	cell, due := gross, t.gross
-	cell.Reason, cell.Others = allIsDue.With(), nil
-	switch {
-	case i >= 0:
-		due = dues[i].cents
-		c := l.candidate(due, asDue)
-		c.Score, c.Proven = 1, true
-		cell = c.Cell()
-		cell.Doubtful = gross.Doubtful && due == t.gross
-	case len(dues) > 0:
-		due = dues[0].cents
-		c := l.candidate(due, asDue)
-		c.Doubt = unconfirmed.With()
-		cell = c.Cell()
-	case l.remainder(t) != nil:
-		due = l.remainder(t).cents
-		c := l.candidate(due)
-		c.Doubt = unconfirmed.With()
-		cell = c.Cell()
-	case len(paid) > 0 && paid[0].cents.abs() <= t.gross && paid[0].roles[asPaid] == 1:
-		due -= paid[0].cents.abs()
-		cell.Value, cell.Doubtful = due.value(), cell.Doubtful || due != 0 && due != t.gross && l.byValue[due] == nil
-	}
-	if code := r.code(); l.coded != 0 && l.coded != due {
-		cell.Doubtful, cell.Reason = true, codeDisagrees.With("code", code.Kind, "value", code.Amount.String())
-	}
-	r.set("amount_due", cell)
-	if gap := t.gross - due; l.isRounding(gap) && t.rounding == 0 {
-		r.setRounding(l, -gap)
-	} else if gap != 0 && !cell.Doubtful && (gap > 0) == (t.gross > 0) {
-		prepaid := l.candidate(gap, asPaid)
-		prepaid.Score, prepaid.Proven, prepaid.Reason = 1, true, allIsDue.With()
-		r.set("prepaid_amount", prepaid.Cell())
-	}
 }

@@ -15,7 +15,7 @@ import (
 type Payment struct {
 	Kind                string // "GiroCode" or "QR bill"
 	IBAN, BIC           string
-	Creditor, Debtor    Party
+	Creditor, Debtor    string // their names
 	Amount              doc.Value
 	Currency, Reference string
 
@@ -23,9 +23,6 @@ type Payment struct {
 	InvoiceNumber, BuyerReference, VATID string
 	InvoiceDate                          doc.Value
 }
-
-// Party is a name with its address.
-type Party struct{ Name, Street, Postcode, City, Country string }
 
 // Parse reports false for any other text, and for a code without an IBAN.
 func Parse(text string) (Payment, bool) {
@@ -46,7 +43,7 @@ func Parse(text string) (Payment, bool) {
 }
 
 func giroCode(lines []string) Payment {
-	p := Payment{Kind: "GiroCode", BIC: lines[4], Creditor: Party{Name: lines[5]}, IBAN: lines[6], Reference: cmp.Or(lines[9], lines[10])}
+	p := Payment{Kind: "GiroCode", BIC: lines[4], Creditor: lines[5], IBAN: lines[6], Reference: cmp.Or(lines[9], lines[10])}
 	if sum := lines[7]; len(sum) >= len("EUR") {
 		p.Currency, p.Amount = sum[:3], amount(sum[3:])
 	}
@@ -55,8 +52,8 @@ func giroCode(lines []string) Payment {
 
 func qrBill(lines []string) Payment {
 	p := Payment{
-		Kind: "QR bill", IBAN: lines[3], Creditor: party(lines[4:11]), Amount: amount(lines[18]), Currency: lines[19],
-		Debtor: party(lines[20:27]), Reference: cmp.Or(lines[28], lines[29]),
+		Kind: "QR bill", IBAN: lines[3], Creditor: lines[5], Amount: amount(lines[18]), Currency: lines[19],
+		Debtor: lines[21], Reference: cmp.Or(lines[28], lines[29]),
 	}
 	billing, found := strings.CutPrefix(lines[31], "//S1/")
 	if !found {
@@ -76,16 +73,6 @@ func qrBill(lines []string) Payment {
 		case "30":
 			p.VATID = "CHE" + value
 		}
-	}
-	return p
-}
-
-// party reads the seven lines of an address, which is structured (S) or in two lines (K).
-func party(lines []string) Party {
-	p := Party{Name: lines[1], Street: strings.TrimSpace(lines[2] + " " + lines[3]), Postcode: lines[4], City: lines[5], Country: lines[6]}
-	if lines[0] == "K" {
-		p.Street = lines[2]
-		p.Postcode, p.City, _ = strings.Cut(lines[3], " ")
 	}
 	return p
 }

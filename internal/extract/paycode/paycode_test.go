@@ -7,7 +7,7 @@ const giro = "BCD\r\n002\r\n1\r\nSCT\r\n\r\nAhornbach GmbH\r\nDE89 3704 0044 053
 func TestGiroCode(t *testing.T) {
 	for rest, want := range map[string]string{"": "", "EUR": "", "EUR0.00": "", "EUR12.5\r\n\r\nRF18539007547034": "12.5"} {
 		p, ok := Parse(giro + rest)
-		if !ok || p.IBAN != "DE89370400440532013000" || p.Creditor.Name != "Ahornbach GmbH" || p.Amount.String() != want {
+		if !ok || p.IBAN != "DE89370400440532013000" || p.Creditor != "Ahornbach GmbH" || p.Amount.String() != want {
 			t.Errorf("%q gives %+v", rest, p)
 		}
 	}

@@ -4,9 +4,9 @@
 total:
   1.0: >-
     (gesamt|rechnungs|end|rechnungsend|rechnungsgesamt|total|beleg|gutschrift|gutschrifts|gutschriften|honorar|liquidations)(betrag|summe), (gesamt|end)(preis|wert|kosten|total), rechnungstotal, gesamtbeitrag, total rechnung,
-    grand total, (invoice|bill|order|credit|final|rounded|overall) total, total (amount|invoice|for this invoice|invoice amount|invoice value|rounded|amt|sales|charges|price|cost|credit|bill), (invoice|credit) (amount|value|sum), amount (charged|billed),
+    grand total, (invoice|bill|order|credit|final|rounded|overall) total, total (amount|invoice|this invoice|for this invoice|invoice amount|invoice value|rounded|amt|sales|charges|price|cost|credit|bill), (invoice|credit) (amount|value|sum), amount (charged|billed),
     total (général|facture|de la facture|avoir), montant (total|de la facture|facturé), (totaal|factuur|eind)bedrag, (factuur|eind)totaal, totale (fattura|documento), importe total
-  0.8: total, totals, gesamt, summe, insgesamt, totaal, totale, sum, zusammen, razem
+  0.8: total, totals, gesamt, summe, insgesamt, totaal, totale, sum, zusammen, razem, ogółem
   0.35: betrag, amount, amt, montant, bedrag, somme, entgelt, honorar, importo
 subtotal:
   1.0: >-
@@ -47,11 +47,11 @@ rounding:
 adjustment:
   1.0: >-
     (sonder|mengen|gesamt|)(rabatt|nachlass), rabatte, abschlag, abschläge, zuschlag, zuschläge, abzgl, abzüglich, gutschein, versand(kosten|pauschale|), porto, verpackung, fracht(kosten|), transportkosten, lieferkosten,
-    discount, discounts, disc, coupon, voucher, saving, savings, shipping, handling, freight, postage, delivery (charge|fee|costs), surcharge, allowances, charges and allowances, service charge, remise, rabais, frais de (port|livraison), korting, verzendkosten
+    discount, discounts, disc, coupon, voucher, carriage, saving, savings, shipping, handling, freight, postage, delivery (charge|fee|costs), surcharge, allowances, charges and allowances, service charge, remise, rabais, frais de (port|livraison), korting, verzendkosten
 carried:
   1.0: übertrag, seitensumme, (carried|brought|carry) (forward|over), page total, à reporter, report, transport, over te dragen
 other:
   1.0: >-
-    skonto(betrag|), skontofähig(er betrag|), (stamm|grund)kapital, gewicht, gegeben, rückgeld, wechselgeld, zurück, bar, trinkgeld, (wechsel|umrechnungs|)kurs, lohn(anteil|kosten), arbeits(kosten|lohn), vorjahr,
+    skonto(betrag|), skontofähig(er betrag|), (stamm|grund)kapital, gewicht, gegeben, rückgeld, wechselgeld, zurück, bar, (ec|giro|kredit)(karte|card), kaution, selbstbeteiligung, retainer, trinkgeld, (wechsel|umrechnungs|)kurs, lohn(anteil|kosten), arbeits(kosten|lohn), vorjahr,
     (previous|prior|opening|last) (unpaid|) (balance|bill|invoice), weight, cash, tender, tendered, change (due|), tip, exchange rate, qty, quantity, pcs, hours, points, late fee, credit limit,
     capital, escompte, poids, indemnité, pénalités, rendu, espèces, wisselgeld, contant

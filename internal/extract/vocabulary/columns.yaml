@@ -35,7 +35,7 @@ date:
   1.0: datum, date, zeitraum, period, interval, période
 net_amount:
   1.0: >-
-    (gesamt|netto|positions|zeilen)(betrag|summe|wert)(netto|), gesamtpreis (netto|), (betrag|summe|gesamt) netto, gp, g preis, net (amount|total|value|worth), (line|item|extended) (total|amount|price), total (net|excl|price|amount), (montant|total|prix total|prix) ht, prix total, totaal excl, regeltotaal
+    (gesamt|netto|positions|zeilen)(betrag|summe|wert)(netto|), gesamtpreis (netto|), (betrag|summe|gesamt) netto, gp, g preis, net (amount|total|value|worth), (line|item|extended) (total|amount|price), total (net|price|amount), (total|amount) (excl|excluding) (<vat>|), (montant|total|prix total|prix) ht, prix total, (totaal|bedrag) excl (btw|), regeltotaal
   0.8: belastung, eur, euro, chf, charges, debit, kosten, betrag, summe, gesamt, netto, entgelt, wert, honorar, amount, amt, total, subtotal, net, sum, value, montant, bedrag, totaal, subtotaal, importo
 gross_amount:
-  1.0: brutto(betrag|summe|), (betrag|summe|gesamt|gesamtpreis) brutto, gross (amount|total|worth|), total (gross|incl), (montant|total|prix) ttc, (totaal|prijs|bedrag) incl
+  1.0: brutto(betrag|summe|), (betrag|summe|gesamt|gesamtpreis) brutto, gross (amount|total|worth|), total gross, (total|amount) (incl|including) (<vat>|), (montant|total|prix) ttc, (totaal|prijs|bedrag) incl (btw|)

@@ -6,11 +6,11 @@ invoice_number:
     (rechnung|rechnungs|rechn|rech|rg|re|rng|faktura|gutschrift|gutschrifts|gutschriften|stornorechnung|stornorechnungs|korrekturrechnung|rechnungskorrektur|handelsrechnung|honorarnote|abrechnung|abrechnungs|liquidation|liquidations)<no>,
     (schluss|teil|abschlags|anzahlungs|sammel|end|honorar|privat|monats|jahres|beitrags|dauer)(rechnung|rechnungs)<no>,
     (rechnung|rechnungs|beleg)(nummer|nr)(und|)(rechnungs|)datum, rechnungs id, rechnungskennung, nummer der rechnung,
-    (invoice|inv|tax invoice|credit note|credit memo|debit note|bill|fee note)<no>, invoice (id|reference|ref|code|serial no), invoice (no|number)(and|&|)date,
+    (invoice|inv|tax invoice|vat invoice|sales invoice|credit note|credit memo|debit note|bill|fee note)<no>, invoice (id|reference|ref|code|serial no), bill (reference|ref), invoice (no|number)(and|&|)date,
     (numéro|no|n|num|référence|réf)(de|de la|d|de l|)(facture|avoir), (facture|avoir|facture d acompte|note d honoraires|note de crédit)(<no>|n),
-    (factuur|creditnota|creditfactuur|nota|declaratie)<no>, fattura (n|nr|no|numero), (numero|n) fattura, factura (no|n), número de factura, faktura (vat|) (nr|no), (numer|nr) faktury
+    (factuur|creditnota|creditfactuur|nota|declaratie)<no>, fattura (n|nr|no|numero), (numero|n) fattura, factura (no|n), (número|no|n) de factura, faktura (vat|) (nr|no), (numer|nr) faktury
   0.8: >-
-    (beleg|dokument|dokumenten|quittung|quittungs|bon|kassenbon)<no>, beleg id, (document|doc|receipt|billing|statement|slip)<no>, (receipt|document) id,
+    (beleg|dokument|dokumenten|quittung|quittungs|bon|kassenbon)<no>, beleg id, (document|doc|receipt|billing|statement|slip)<no>, (receipt|document) id, (n|numero) documento,
     rechnung, invoice, tax invoice, facture, factuur, gutschrift, credit note, avoir, creditnota, handelsrechnung, honorarnote, rechnungskorrektur,
     (storno|korrektur|schluss|teil|abschlags|anzahlungs|sammel|end|honorar)rechnung, fattura, factura
   0.55: receipt, quittung, beleg, inv, liquidation, abrechnung
@@ -29,7 +29,7 @@ order_number:
     (your|customer|buyers|client|)(purchase order|po)(<no>|ref|reference), (your|customer|) purchase order, (your|customer|buyers) order (<no>|ref|reference|), (customer|your) po,
     (numéro|no|n|réf|référence)(de|du|de la|)(commande|bon de commande), (votre|) (commande|bon de commande)(no|n|numéro), votre commande, bon de commande,
     (uw|)(bestel|inkooporder|inkoop)(nummer|nr), uw (order|bestelling|ordernummer), inkooporder
-  0.8: order (<no>|id|ref|reference), bestellung, po, bestelling
+  0.8: order (<no>|id|ref|reference|code), bestellung, po, bestelling
   0.6: (auftrag|auftrags)<no>, auftrags(nummer|nr) datum, order, commande
   0.45: auftrag, sales order (<no>|)
 buyer_reference:
@@ -47,16 +47,16 @@ other_number:
     unsere (auftrags|bestell)<no>, unser (zeichen|auftrag), gläubiger (id|identifikationsnummer), mandatsreferenz, hrb, hra, blz, gln, lieferung nr, kunden nummer,
     (sellers|seller s|suppliers|our|sales) order <id>,
     (customer|client|cust|account|acct|a c|vendor|supplier|member|contract|project|quote|delivery|delivery note|tracking|serial|item|part|phone|tel|ph|fax|mobile|company|company reg|registration|reg|card|routing|room|table|policy|subscription|pos|terminal)<id>, billing (id|account id|account number),
-    (numéro|no|n|code|id)(de|du|d|)(client|contrat|compte|devis|ligne|téléphone|siret|siren|série|dossier), siret, siren, rcs, ape, naf,
+    (numéro|no|n|code|id|identifiant)(de|du|d|)(client|contrat|compte|devis|ligne|téléphone|siret|siren|série|dossier), siret, siren, rcs, ape, naf,
     (klant|debiteur|debiteuren|relatie|contract|rekening|kvk|telefoon|serie|artikel|offerte|pakbon)(nummer|nr), kvk
 
 invoice_date:
   1.0: >-
     (rechnungs|rechnung|rechn|rg|re|beleg|ausstellungs|faktura|gutschrift|gutschrifts|dokument|dokumenten)(datum|dat|tag), datum der (rechnung|rechnungsstellung|ausstellung|gutschrift),
-    (rechnung|rechnungs|beleg)(nummer|nr)(und|)(rechnungs|)datum, rechnungs (und|)(liefer|leistungs|zahlungs)datum, invoice payment date, (ausgestellt|erstellt) am, rechnung vom, gutschrift vom,
-    (invoice|inv|issue|issued|issuing|document|bill|credit note|invoicing|receipt|tax invoice|invoice issue|invoice issued) date, date (of|)(invoice|issue|issued|issuance), (issued|invoiced|billed)(on|at), invoice (no|number)(and|&|)date,
-    date (de|de la|d|de l|)(facture|facturation|émission|avoir), (émise|émis|facturé|établie) le, facture du, factuurdatum, datum factuur, notadatum, data fattura, fecha de (factura|emisión), data (emissione|wystawienia)
-  0.8: datum, date, dated, (billing|statement|tax|tax point) date, tax point, issued, abrechnungsdatum, (ort|place)(und|and|)<date>, date (time|and time|& time), datum (uhrzeit|zeit), data, fecha, fait le
+    (rechnung|rechnungs|beleg)(nummer|nr)(und|)(rechnungs|)datum, rechnungs (und|)(liefer|leistungs|zahlungs)datum, invoice payment date, invoice date (and|)(delivery|due|payment) date, (ausgestellt|erstellt) am, rechnung vom, gutschrift vom,
+    (invoice|inv|issue|issued|issuing|document|bill|credit note|invoicing|receipt|tax invoice|vat invoice|invoice issue|invoice issued) date, date (of|)(invoice|issue|issued|issuance), (issued|invoiced|billed)(on|at), invoice (no|number)(and|&|)date,
+    date (de|de la|d|de l|)(facture|facturation|émission|avoir), (émise|émis|facturé|établie) le, facture du, en date du, factuurdatum, datum factuur, notadatum, data fattura, fecha de (factura|emisión), data (emissione|wystawienia)
+  0.8: datum, date, dated, (billing|statement|tax|tax point) date, tax point, issued, invoiced, abrechnungsdatum, (ort|place)(und|and|)<date>, date (time|and time|& time), datum (uhrzeit|zeit), data, fecha, fait le
   0.5: (transaction|purchase|sale|created|creation) date, date paid, paid on, created (on|), kaufdatum, erstellungsdatum, verkaufsdatum
   # On a receipt these may be all there is.
   0.3: (payment|order) date, zahlungsdatum, bezahlt am, bestelldatum
@@ -73,7 +73,7 @@ delivery_date:
     (delivery|delv|service|supply|actual delivery) date, date of (delivery|service|supply), delivered (on|), date de (livraison|prestation|la prestation), livré le, (lever|leverings|aflever)datum
 other_date:
   1.0: >-
-    (bestell|auftrags|geburts|druck|versand|angebots|lieferschein|vertrags|buchungs|zahlungs|anreise|abreise|ablese|behandlungs|start|end|ablauf|valuta)(datum|tag), (geboren|geb|gedruckt|bestellt|bezahlt)(am|), anreise, abreise, stand, gültig (ab|bis),
+    (bestell|auftrags|geburts|druck|versand|angebots|lieferschein|vertrags|buchungs|zahlungs|anreise|abreise|ablese|behandlungs|start|end|ablauf|valuta)(datum|tag), (geboren|geb|gedruckt|bestellt|bezahlt)(am|), anreise, abreise, arrival, departure, stand, gültig (ab|bis),
     (nach|ab) rechnungsdatum, (from|after|of) (the|) (invoice date|date of invoice), (après|à compter de) (la|) date de facture, na factuurdatum,
     (leistungs|abrechnungs|liefer|rechnungs|behandlungs|)zeitraum, laufzeit, (bestellung|auftrag|lieferung|lieferschein|angebot|schreiben|vertrag|ihre bestellung|ihr auftrag) vom,
     (order|po|purchase order|ship|shipping|shipment|shipped|dispatch|payment|start|end|expiry|expiration|renewal|next billing|next invoice|next payment|print|birth|arrival|departure|contract|quote|delivery note) date, date of (birth|order), printed (on|), valid (until|from),
@@ -91,7 +91,7 @@ vat_id:
     gstin uin, gst (id|id no|no|reg no|registration no|number), abn, (numéro|no|n|)(de|) tva (intra|intracom|intracommunautaire|), btw (id|identificatienummer|), (partita|p) iva
 buyer_vat_id:
   1.0: >-
-    (ihre|your|customer|customers|client|buyer|buyers|recipient|kunden|kunde|empfänger|uw|votre)<vatid>, <vatid>(des kunden|kunde|des empfängers|empfänger|des leistungsempfängers|des käufers|client|du client|klant|customer|of customer),
+    (ihre|your|party s|cust|customer|customers|client|buyer|buyers|recipient|kunden|kunde|empfänger|uw|votre)<vatid>, <vatid>(des kunden|kunde|des empfängers|empfänger|des leistungsempfängers|des käufers|client|du client|klant|customer|of customer),
     ihre umsatzsteuer (identifikationsnummer|id nr), (your|customer) vat (registration number|identification number), votre (numéro|no) de tva
 seller_tax_number:
   1.0: (unsere|meine|)(steuer|st)(nummer|nr), tax (number|no)
@@ -106,13 +106,13 @@ payment_terms:
 seller:
   1.0: >-
     verkäufer, lieferant, (rechnungs|)(aussteller|steller|ersteller)(in|), leistungserbringer, auftragnehmer, absender, rechnung von, verkauft von, anbieter, dienstleister, zahlbar an, konto zahlbar an,
-    trading name of, seller, vendor, supplier, biller, issuer, (sold|issued|billed|provided|invoiced) by, (bill|billed|invoice) from, service provider, (seller|vendor|supplier)(name|details|information), account payable to,
+    trading name of, seller, vendor, supplier, biller, issuer, (sold|issued|billed|provided|invoiced) by, (bill|billed|invoice|receipt) from, service provider, (seller|vendor|supplier)(name|details|information), account payable to,
     (informationen|angaben) zum (verkäufer|lieferanten|rechnungssteller),
     vendeur, fournisseur, émetteur, prestataire, vendu par, compte payable à, verkoper, leverancier, afzender, verkocht door, fornitore, proveedor, sprzedawca
-  0.7: from, von, van, (pay|payable|make checks payable|make all checks payable|make cheques payable) to
+  0.7: from, von, van
 payee:
   1.0: >-
-    (konto|)inhaber (in|), kontoname, zahlungsempfänger, begünstigter, account (holder|name|owner), beneficiary (name|), payee, remit (to|payment to), titulaire (du compte|), bénéficiaire, (ten name van|t n v), rekeninghouder
+    (konto|)inhaber (in|), kontoname, zahlungsempfänger, begünstigter, account (holder|name|owner), beneficiary (name|), payee, remit (to|payment to), (pay|payable|make checks payable|make all checks payable|make cheques payable) to, titulaire (du compte|), bénéficiaire, (ten name van|t n v), rekeninghouder
 buyer:
   1.0: >-
     käufer, käufer leistungsempfänger, (rechnungs|leistungs|)empfänger (in|), kunde, kundenname, auftraggeber, besteller, rechnung (an|für), rechnungs(adresse|anschrift), zahlbar durch, zahlungspflichtiger,

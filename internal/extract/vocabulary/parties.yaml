@@ -6,7 +6,7 @@ legal_form:
     (pty|pvt|pte|private|co|)(ltd|limited), unlimited company, llc, llp, inc, incorporated, corp, corporation, plc, sdn bhd, bhd, berhad,
     sarl, sarlu, sas, sasu, eurl, selarl, sprl, bvba, b v, n v, vof, srl, sp z o o, s r o, kft, aps, oy, oü, uab, d o o
   # These are also plain words or units, so they count only in capitals after a name.
-  0.5: kg, e k, e kfm, e v, eg, e u, og, sa, snc, sci, ab, as, spa, sl, lp, co
+  0.5: kg, e k, e kfm, e v, eg, e u, og, sa, snc, sci, ab, as, dac, a g, s b, spa, sl, lp, co
 # Words that make no name by themselves, so a line of them goes with the line above.
 trade:
   1.0: >-
@@ -14,7 +14,15 @@ trade:
 street:
   1.0: >-
     straße, str, weg, platz, allee, gasse, ring, damm, ufer, chaussee, postfach, street, st, road, rd, avenue, ave, lane, ln, drive, dr, way, boulevard, blvd, place, square, court, highway, parkway, suite, floor, po box, pmb,
-    rue, chemin, route, impasse, quai, cours, bp, straat, laan, plein, postbus, via, calle, jalan, jln, lot
+    rue, chemin, route, impasse, quai, cours, bp, straat, laan, plein, postbus, via, viale, piazza, calle, carrer, avenida, ul, jalan, jln, lot
+# Words that no person is called by.
+business:
+  1.0: >-
+    studio, atelier, (zahnarzt|arzt|gemeinschafts|)praxis, kanzlei, (architektur|ingenieur|steuer|)büro, agentur, hotel, gasthof, restaurant, café, bäckerei, apotheke, autohaus, schule, stadt, gemeinde, verein, institut, universität,
+    agency, company, design, media, labs, software, shop, store, clinic, school, university, institute, enterprises, industries, trading, cabinet, boutique, mairie, gemeente, stichting
+# Lines of an address that name a part of the firm, its owner or its estate.
+department:
+  1.0: (kreditoren|finanz|)buchhaltung, rechnungs(wesen|eingang|prüfung), (zentral|)einkauf, abteilung, abt, inh, inhaber (in|), accounts (payable|), accounting, purchasing, (finance|) (department|dept), comptabilité, (crediteuren|)administratie, afdeling, za, zi, zac
 salutation:
   1.0: herr, herrn, frau, familie, firma, eheleute, an, mr, mrs, ms, messrs, m s, monsieur, madame, mme, dhr, mevr, de heer, mevrouw
 attention:
@@ -32,7 +40,7 @@ bank:
 heading:
   1.0: >-
     seite, page, pagina, blatt, original, kopie, copy, duplikat, duplicate, entwurf, draft, paid, bezahlt, unpaid, payé, betaald, details, summary, übersicht, information, informationen, notes, hinweis, bemerkungen, betreff, subject, objet,
-    visa, mastercard, amex, ihre, unsere, vielen dank, danke, thank you, thanks, merci, bedankt, welcome, willkommen, logo, empfangsschein, zahlteil, payment part, récépissé, section paiement, annahmestelle, persönlich, vertraulich, einschreiben, per e mail, per post, deutsche post
+    visa, mastercard, amex, ihre, unsere, vos, votre, nos, nous, vielen dank, danke, thank you, thanks, merci, bedankt, welcome, willkommen, logo, empfangsschein, zahlteil, payment part, récépissé, section paiement, annahmestelle, persönlich, vertraulich, einschreiben, per e mail, per post, deutsche post
 
 # Countries, by their ISO code.
 DE: {1.0: "deutschland, germany, allemagne, duitsland"}

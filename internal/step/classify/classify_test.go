@@ -103,7 +103,7 @@ func TestSeveralFiles(t *testing.T) {
 	if extracttest.Run(t, step, d); d.Blocked() || len(subject.Files(d)) != 1 || subject.Files(d)[0].Name != "invoice.pdf" {
 		t.Errorf("the subject is %v, with %v", subject.Files(d), d.Findings)
 	}
-	extracttest.AddPDF(two, layout.Pages("second.pdf", inv.Next(2, layout.Language, 1)))
+	extracttest.AddPDF(two, layout.Draw(inv.Next(2, layout.Language, 1)).Pages("second.pdf"))
 	if extracttest.Run(t, step, two); !slices.Equal(extracttest.Codes(two), []string{"several_documents"}) {
 		t.Errorf("a second invoice gives %v", two.Findings)
 	}

@@ -2,6 +2,7 @@ package extraction
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -208,6 +209,36 @@ func TestAScanIsMendedByCheckDigits(t *testing.T) {
 	}
 }
 
+func TestANameThatAScanMayHaveSpoiltIsDoubted(t *testing.T) {
+	const page = "Verkäufer:\n%s\nWeg 1\n12345 Ort\n\n%s"
+	for _, c := range []struct{ name, text, doubt string }{
+		{"Taxiunternehmen Merle GmbH", "", ""},
+		{"Taxiunter nehmen Merle GmbH", "", " ?"},
+		{"Hötel du Port SARL", "Facture pour la nuit, montant TTC", " ?"},
+	} {
+		catalog := extracttest.Invoices(t)
+		step, _ := build(t, "", catalog)
+		d := extracttest.Typed(t, catalog, fmt.Sprintf(page, c.name, c.text))
+		d.Pages[0].Recognized = true
+		extracttest.Run(t, step, d)
+		expect(t, d, "seller_name: "+c.name+c.doubt)
+	}
+}
+
+func TestAGTINIsNoPartOfTheArticleNumber(t *testing.T) {
+	catalog := extracttest.Invoices(t)
+	step, _ := build(t, "", catalog)
+	d := extracttest.Typed(t, catalog, `
+Art.-Nr.                Bezeichnung     Betrag
+TB100A4                 Trennblätter    198,00
+4012345001235 (GTIN)
+4000050986428           Joghurt         275,00`)
+	extracttest.Run(t, step, d)
+	if got, want := rows(d, "lines", "article_number", "net_amount"), "TB100A4=198.00; 4000050986428=275.00"; got != want {
+		t.Errorf("the items are %q, want %q", got, want)
+	}
+}
+
 func TestInAHybridTheXMLLeads(t *testing.T) {
 	inv, layout := specimen.Random(3, 2)
 	for field, other := range map[string]string{"": "", "invoice_number": "X-1", "gross_total": "1.00", "iban": specimen.IBAN(7)} {
@@ -237,9 +268,10 @@ func TestInAHybridTheXMLLeads(t *testing.T) {
 func FuzzPages(f *testing.F) {
 	f.Add("Ahornbach GmbH · Am Hafen 1 · 24103 Kiel\nRechnung Nr. 1 vom 1.2.27\nPos  Text  Menge  Preis  Betrag\n1  A  2  1,00  2,00\nGesamt  2,00 €\nIBAN DE89 3704 0044 0532 0130 00", false)
 	f.Add("Bill to:  From:\nA, Inc.  B\nDue: 3/4/27 - (5.00) 19%\n=====\nTotal\n$1,000", true)
+	f.Add("Verkäufer\nName:  A GmbH\nUSt-IdNr.: DE136695976\n\nKunde  : B\nHerr C\nWeg 1\n12345 Ort\nDatum 1.2.27\nNetto  100,00\nMwSt. 19%  19,00\nBrutto  119,00\nAnzahlung  -19,00\nRest  100,00\n2% Skonto bis 8.2.27", true)
 	catalog := extracttest.Invoices(f)
-	step, _ := build(f, "", catalog)
 	f.Fuzz(func(t *testing.T, text string, scanned bool) {
+		step, _ := build(t, "", catalog) // with nothing learned from other inputs
 		d := &doc.Document{}
 		d.UseCatalog(catalog)
 		extracttest.AddPDF(d, layouttest.Pages("a.pdf", text))
@@ -248,6 +280,9 @@ func FuzzPages(f *testing.F) {
 		}
 		extracttest.Run(t, step, d)
 		extracttest.Correct(t, step, d, map[string]string{"seller_name": "A", "invoice_number": "1", "gross_total": "2.00", "invoice_date": "2027-02-01"})
+		again := extracttest.Typed(t, catalog, text)
+		again.Pages = d.Pages
+		extracttest.Run(t, step, again) // applies the rules
 		for _, finding := range d.Findings {
 			t.Errorf("a value did not fit its field: %v", finding.Message)
 		}

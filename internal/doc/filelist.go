@@ -2,11 +2,10 @@ package doc
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"path"
 	"slices"
-	"sort"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -37,14 +36,19 @@ func (d *Document) Attach(f File) File {
 }
 
 // numbered returns a free name. Names that are taken mostly form a run from 2, so
-// it halves its way to the end of that rather than count through thousands.
+// it counts them and begins at the end of that, rather than try each of thousands.
 func (d *Document) numbered(stem, ext string) string {
-	name := func(i int) string { return fmt.Sprintf("%s-%d%s", stem, i+2, ext) }
-	i := sort.Search(len(d.Files), func(i int) bool { return d.File(name(i)) == nil })
-	for d.File(name(i)) != nil {
-		i++
+	number, prefix := 2, stem+"-"
+	for i := range d.Files {
+		if rest, found := strings.CutPrefix(d.Files[i].Name, prefix); found && strings.TrimLeft(rest, "0123456789") == ext {
+			number++
+		}
 	}
-	return name(i)
+	for ; ; number++ {
+		if name := prefix + strconv.Itoa(number) + ext; d.File(name) == nil {
+			return name
+		}
+	}
 }
 
 // File returns the file with that name, in any letter case, or nil. The pointer

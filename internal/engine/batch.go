@@ -24,7 +24,7 @@ func enrol(tx *store.Tx, r *store.Record, key string, batching config.Batching, 
 	}
 	now := time.Now()
 	if !stack.Closes.After(now) {
-		stack = store.Stack{Batch: store.NewID(), Closes: now.Add(batching.Wait)}
+		*stack = store.Stack{Batch: store.NewID(), Closes: now.Add(batching.Wait)}
 	}
 	if stack.Size >= limits.BatchDocuments {
 		stop(r, "", doc.Failed, i18n.Verbatim(batchTooLarge(limits).Error()))
@@ -37,7 +37,7 @@ func enrol(tx *store.Tx, r *store.Record, key string, batching config.Batching, 
 		stack.Closes = now.Add(stackLife)
 	}
 	r.Batch, r.Grouped = stack.Batch, true
-	return tx.PutStack(r.Scenario, key, stack)
+	return nil
 }
 
 // join sends the document back to the queue, since its new batch may be another

@@ -64,16 +64,28 @@ func scanStack(rows *sql.Rows) (stack Stack, err error) {
 	return stack, err
 }
 
-// Stack returns the newest batch for a key, or the zero Stack.
-func (tx *Tx) Stack(scenario, key string) (Stack, error) {
-	return first(tx.ctx, tx, scanStack, "SELECT batch, size, closes FROM stacks WHERE scenario = $1 AND name = $2", scenario, storable(key))
+type stackKey struct{ scenario, name string }
+
+// Stack returns the newest batch for a key, or the zero Stack. What is changed in
+// it is written with the transaction.
+func (tx *Tx) Stack(scenario, name string) (*Stack, error) {
+	key := stackKey{scenario, storable(name)}
+	if tx.stacks[key] == nil {
+		stack, err := first(tx.ctx, tx, scanStack, "SELECT batch, size, closes FROM stacks WHERE scenario = $1 AND name = $2", key.scenario, key.name)
+		if err != nil {
+			return nil, err
+		}
+		tx.stacks[key] = &stack
+	}
+	return tx.stacks[key], nil
 }
 
-// PutStack records the newest batch for a key.
-func (tx *Tx) PutStack(scenario, key string, stack Stack) error {
-	_, err := tx.exec(`INSERT INTO stacks VALUES ($1, $2, $3, $4, $5) ON CONFLICT (scenario, name)
-		DO UPDATE SET batch = excluded.batch, size = excluded.size, closes = excluded.closes`,
-		scenario, storable(key), stack.Batch, stack.Size, millis(stack.Closes))
+func (tx *Tx) writeStacks() error {
+	var rows [][]any
+	for key, stack := range tx.stacks {
+		rows = append(rows, []any{key.scenario, key.name, stack.Batch, stack.Size, millis(stack.Closes)})
+	}
+	_, err := tx.insert("stacks", "ON CONFLICT (scenario, name) DO UPDATE SET batch = excluded.batch, size = excluded.size, closes = excluded.closes", rows)
 	return err
 }
 

@@ -136,10 +136,15 @@ func (tx *Tx) flush() error {
 	}
 	tx.changes = nil
 	for changes := range slices.Chunk(pending, flushSize) {
-		for _, write := range []func([]*Change) error{tx.writeDocuments, tx.writePages, tx.writeBlobUses, tx.writeTallies, tx.writeJobs, tx.writeEvents} {
+		for _, write := range []func([]*Change) error{tx.writeDocuments, tx.writePages, tx.writeBlobUses, tx.writeTallies, tx.writeEvents} {
 			if err := write(changes); err != nil {
 				return err
 			}
+		}
+	}
+	for _, c := range pending {
+		if c.is.state == doc.Waiting {
+			tx.waiting = append(tx.waiting, c.ticket)
 		}
 	}
 	tx.onCommit(func() {
@@ -200,14 +205,4 @@ func (tx *Tx) writeBlobUses(changes []*Change) error {
 	}
 	_, err := tx.insert("blob_uses (name, document)", "", added)
 	return err
-}
-
-func (tx *Tx) writeJobs(changes []*Change) error {
-	var tickets []ticket
-	for _, c := range changes {
-		if c.is.state == doc.Waiting {
-			tickets = append(tickets, c.ticket)
-		}
-	}
-	return tx.enqueue(tickets)
 }

@@ -110,12 +110,14 @@ type Tx struct {
 	ctx       context.Context // a write that has begun is never cancelled
 	head, end link            // of the history: as we found it, and as we leave it
 	changes   []*Change
+	waiting   []ticket // get their jobs last, so that these are few and full
+	stacks    map[stackKey]*Stack
 	events    [][]any
 	committed []func()
 }
 
 func (s *Store) begin() (*Tx, error) {
-	tx := &Tx{store: s, ctx: context.Background()}
+	tx := &Tx{store: s, ctx: context.Background(), stacks: map[stackKey]*Stack{}}
 	var err error
 	if tx.sql, err = s.writer.BeginTx(tx.ctx, nil); err != nil {
 		return nil, err
@@ -138,10 +140,16 @@ func (tx *Tx) readHead() error {
 func (tx *Tx) rollback() { _ = tx.sql.Rollback() }
 
 func (tx *Tx) finish() error {
-	if err := tx.flush(); err != nil || tx.end == tx.head {
-		return err
+	for _, write := range []func() error{tx.flush, tx.writeStacks, tx.writeJobs, tx.writeHead} {
+		if err := write(); err != nil {
+			return err
+		}
 	}
-	if err := tx.writeEvents(nil); err != nil {
+	return nil
+}
+
+func (tx *Tx) writeHead() error {
+	if err := tx.writeEvents(nil); err != nil || tx.end == tx.head {
 		return err
 	}
 	_, err := tx.exec("UPDATE history_head SET seq = $1, hash = $2", tx.end.seq, tx.end.hash)

@@ -55,10 +55,10 @@ func scanTicket(rows *sql.Rows) (t ticket, err error) {
 // queueOf names the queue of a scenario or an instance, within River's alphabet.
 func queueOf(name string) string { return fmt.Sprintf("q%.10x", sha256.Sum256([]byte(name))) }
 
-func (tx *Tx) enqueue(tickets []ticket) error { return tx.enqueueFor("", tickets) }
+func (tx *Tx) writeJobs() error { return tx.enqueue("", tx.waiting) }
 
-// enqueueFor makes jobs for one instance alone, or for any if instance is "".
-func (tx *Tx) enqueueFor(instance string, tickets []ticket) error {
+// enqueue makes jobs for one instance alone, or for any if instance is "".
+func (tx *Tx) enqueue(instance string, tickets []ticket) error {
 	if len(tickets) == 0 {
 		return nil
 	}
@@ -109,7 +109,8 @@ func (tx *Tx) requeue(alsoSet, condition string, args ...any) (int, error) {
 		return 0, err
 	}
 	tx.onCommit(tx.store.changed.fire)
-	return len(tickets), tx.enqueue(tickets)
+	tx.waiting = append(tx.waiting, tickets...)
+	return len(tickets), nil
 }
 
 // WakeDue queues the deferred documents whose time has come.
@@ -134,8 +135,6 @@ func (tx *Tx) rebuildQueue() error {
 		deleted = len(result.Jobs)
 	}
 	tickets, err := all(tx.ctx, tx, scanTicket, "SELECT "+ticketColumns+" FROM documents WHERE "+isOpen+" AND state = 'waiting'")
-	if err != nil {
-		return err
-	}
-	return tx.enqueue(tickets)
+	tx.waiting = tickets
+	return err
 }

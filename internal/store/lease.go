@@ -70,7 +70,7 @@ func (l Lease) passOn(tx *Tx, ids []string, instance string) error {
 	if err != nil {
 		return err
 	}
-	return tx.enqueueFor(instance, tickets)
+	return tx.enqueue(instance, tickets)
 }
 
 func (l Lease) batchOwner(tx *Tx) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -130,6 +131,39 @@ func TestABulkIsCommittedWholeOrNotAtAll(t *testing.T) {
 		must(t, s.Commit(t.Context(), change, bulk))
 		if counts, err := s.Counts(t.Context()); err != nil || counts["s"][doc.Waiting] != parts+1 {
 			t.Errorf("the counts are %v: %v", counts, err)
+		}
+	})
+}
+
+func TestJobsAreFullAndPassOnWhatIsNotClaimed(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *store.Store) {
+		const members, claimed = 130, 100
+		must(t, s.Write(t.Context(), func(tx *store.Tx) error {
+			for i := range members {
+				r := store.NewRecord(&doc.Document{Scenario: "s"})
+				r.Batch, r.Grouped = "batch", true
+				if _, err := tx.Stack("s", strconv.Itoa(i)); err != nil { // reading writes what came before
+					return err
+				}
+				if err := tx.Save(r); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+		sizes := make(chan int, members)
+		var queue *store.Queue
+		queue, err := s.OpenQueue(store.NewID(), 1, func(ctx context.Context, job store.Job) {
+			records, err := queue.Lease(job).Claim(ctx, claimed)
+			if sizes <- len(records); err != nil {
+				t.Error(err)
+			}
+		})
+		must(t, errors.Join(err, queue.Serve("s"), queue.Start(t.Context())))
+		got := []int{<-sizes, <-sizes, <-sizes}
+		must(t, queue.Stop(t.Context()))
+		if slices.Sort(got); !slices.Equal(got, []int{2, 28, 100}) {
+			t.Errorf("the jobs took %v documents", got)
 		}
 	})
 }

@@ -14,7 +14,7 @@ suggests: [tesseract-ocr]
 contents:
   - {src: "${STAGE}/rohrpost", dst: /usr/bin/rohrpost, expand: true}
   - {src: dist/common/rohrpost.yaml, dst: /etc/rohrpost/rohrpost.yaml, type: config|noreplace}
-  - {src: packaging/secrets, dst: /etc/rohrpost/secrets, type: config|noreplace, file_info: {mode: 0600}}
+  - {src: packaging/rohrpost.env, dst: /etc/rohrpost/rohrpost.env, type: config|noreplace, file_info: {mode: 0600}}
   - {src: packaging/rohrpost.service, dst: /usr/lib/systemd/system/rohrpost.service}
   - {src: dist/common/completions/rohrpost.bash, dst: /usr/share/bash-completion/completions/rohrpost}
   - {src: dist/common/completions/rohrpost.zsh, dst: /usr/share/zsh/vendor-completions/_rohrpost}

@@ -28,6 +28,9 @@ type app struct {
 }
 
 func (a *app) read() (*config.File, error) {
+	if err := config.LoadEnvironment(a.path); err != nil {
+		return nil, err
+	}
 	file, err := config.Read(a.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, missingConfig{a.path}

@@ -162,6 +162,9 @@ func (a *app) offer(ctx context.Context, in *installation, db *store.Store, plan
 }
 
 func (a *app) compileStored(ctx context.Context, in *installation, db *store.Store, c store.Configuration) (*config.File, *config.Plan, error) {
+	if err := config.LoadEnvironment(a.path); err != nil { // the version may name a new secret
+		return nil, nil, err
+	}
 	file, err := stored(in.own, c)
 	if err != nil {
 		return nil, nil, err

@@ -3,6 +3,9 @@ package pages
 import (
 	"context"
 	"io"
+	"maps"
+	"slices"
+	"sync"
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/pdf"
@@ -73,12 +76,7 @@ func (w Work) writePDF(ctx context.Context, f doc.File, info pdfwrite.Info, pick
 	info.Created = w.d.Created
 	return w.d.AddFile(ctx, f, func(to io.Writer) error {
 		out := pdfwrite.New(to, info)
-		err := inOrder(ctx, w, len(picks), func(ctx context.Context, i int) (sheet, error) {
-			return onPage(ctx, w, takeSheet, picks[i].Page, taking{picks[i].Page.Turn + picks[i].Quarters, archival}, nil)
-		}, func(i int, s sheet) error {
-			s.addTo(out, picks[i].Page, archival)
-			return out.Err()
-		})
+		err := w.addPages(ctx, out, picks, archival)
 		if err != nil {
 			return err
 		}
@@ -91,6 +89,24 @@ func (w Work) writePDF(ctx context.Context, f doc.File, info pdfwrite.Info, pick
 			_ = content.Close()
 		}
 		return out.Close()
+	})
+}
+
+func (w Work) addPages(ctx context.Context, out *pdfwrite.Writer, picks []Pick, archival bool) error {
+	// Pages share their fonts, which need not be sent again with each.
+	var written sync.Map // by file, the objects of the page that was copied last
+	return inOrder(ctx, w, len(picks), func(ctx context.Context, i int) (sheet, error) {
+		page := picks[i].Page
+		ask := taking{Turn: page.Turn + picks[i].Quarters, Archival: archival}
+		if has, ok := written.Load(page.File); ok {
+			ask.Has = has.([]object.Ref)
+		}
+		return onPage(ctx, w, takeSheet, page, ask, nil)
+	}, func(i int, s sheet) error {
+		if s.addTo(out, picks[i].Page, archival); s.Copied != nil {
+			written.Store(picks[i].Page.File, slices.Collect(maps.Keys(s.Copied.Needs)))
+		}
+		return out.Err()
 	})
 }
 

@@ -114,13 +114,21 @@ func TestOwnTextIsReadAsItIsSeen(t *testing.T) {
 	}
 }
 
-func TestALongDocumentComesInOrder(t *testing.T) {
+func TestALongDocumentIsCopiedAndReadInOrder(t *testing.T) {
 	texts := make([]string, 40)
 	for i := range texts {
 		texts[i] = fmt.Sprint("Seite ", i+1)
 	}
+	w, d, f := deliver(t, pt.Digital(t, texts...))
+	all, err := w.List(t.Context(), f)
+	if err == nil {
+		f, _, err = w.Assemble(t.Context(), doc.File{Name: "copy.pdf"}, pages.Picks(all))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	var got []string
-	for _, page := range ownText(t, pt.Digital(t, texts...)) {
+	for _, page := range ownText(t, pt.Content(t, d, f.Name)) {
 		if got = append(got, page.Text()); page.Number != len(got) || page.File != "a.pdf" {
 			t.Errorf("page %d is called %s, %d", len(got), page.File, page.Number)
 		}
@@ -246,6 +254,21 @@ func TestATreeThatHoldsItselfEnds(t *testing.T) {
 		if _, err := pt.Pool.For(d, limits).Embedded(t.Context(), f); err != nil && !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+// BenchmarkAssemble copies pages that share a megabyte, as they might a font.
+func BenchmarkAssemble(b *testing.B) {
+	for _, count := range []int{20, 200} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			w, _, f := deliver(b, pt.RawPage("", "", "/Properties<</P 5 0 R>>", "", pt.Stream("", strings.Repeat("x", 1<<20))))
+			picks := slices.Repeat([]pages.Pick{{Page: doc.Page{File: f.Name, Number: 1}}}, count)
+			for b.Loop() {
+				if _, _, err := w.Assemble(b.Context(), doc.File{Name: "copy.pdf"}, picks); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

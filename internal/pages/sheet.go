@@ -68,11 +68,12 @@ func (s sheet) straighten(from doc.Page) []doc.Line {
 type taking struct {
 	Turn     int
 	Archival bool
+	Has      []object.Ref // of the file's objects, some that the new PDF has already
 }
 
 var takeSheet = function("take sheet", func(s source, number int, ask taking, _ io.Writer) (sheet, error) {
 	if file, isPDF := s.(pdfSource); isPDF && !ask.Archival {
-		copied, err := file.Copy(number, ask.Turn)
+		copied, err := file.Copy(number, ask.Turn, ask.Has)
 		return sheet{Copied: &copied}, err
 	}
 	images, err := s.images(number)

@@ -21,7 +21,7 @@ func (d *Document) Archival(paint Paint) (images []pdfwrite.Image, err error) {
 				images = nil
 				return
 			}
-			kept.Needs = d.file.Excerpt(stream, d.frugal)
+			kept.Needs = d.file.Excerpt(stream, nil, d.frugal)
 			for _, key := range []object.Name{"SMask", "Mask"} {
 				ref, _ := stream.Dict[key].(object.Ref)
 				if mask, isImage := kept.Needs[ref].(object.Stream); isImage {

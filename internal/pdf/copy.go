@@ -15,8 +15,9 @@ var (
 	tiedKeys = []object.Name{"P", "Parent", "Popup", "IRT", "Dest", "StructParent"}
 )
 
-// Copy takes a page out of the document, turned clockwise by quarters.
-func (d *Document) Copy(number, quarters int) (c pdfwrite.Copied, err error) {
+// Copy takes a page out of the document, turned clockwise by quarters. It leaves
+// out the objects that the receiver has from other pages.
+func (d *Document) Copy(number, quarters int, has []object.Ref) (c pdfwrite.Copied, err error) {
 	err = d.sound(func() {
 		p, layers := d.pages[number-1], d.file.Dict(d.catalog()["OCProperties"])
 		c = pdfwrite.Copied{
@@ -30,7 +31,7 @@ func (d *Document) Copy(number, quarters int) (c pdfwrite.Copied, err error) {
 		if annotations := d.looseAnnotations(p); annotations != nil {
 			c.Page["Annots"] = annotations
 		}
-		c.Needs = d.file.Excerpt(object.Array{c.Page, c.Layers, c.LayersOff}, d.frugal)
+		c.Needs = d.file.Excerpt(object.Array{c.Page, c.Layers, c.LayersOff}, has, d.frugal)
 	})
 	return c, err
 }

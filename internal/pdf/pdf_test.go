@@ -41,7 +41,7 @@ func FuzzObjects(f *testing.F) {
 			d.Colors(i)
 		}
 		_, _ = d.Archival(paint)
-		_, _ = d.Copy(1, 0)
+		_, _ = d.Copy(1, 0, nil)
 	})
 }
 

@@ -99,12 +99,18 @@ func (f *File) Numbers(v Value) []float64 {
 }
 
 // Excerpt gathers all that v refers to, with the data of streams, each as edit
-// returns it. Pages are left out, and with them the rest of the document.
-func (f *File) Excerpt(v Value, edit func(Stream) Stream) Excerpt {
-	excerpt := Excerpt{}
+// returns it. Pages are left out, and with them the rest of the document. So are
+// the objects that the receiver has already, which stand as [Null].
+func (f *File) Excerpt(v Value, has []Ref, edit func(Stream) Stream) Excerpt {
+	excerpt, had := Excerpt{}, map[Ref]bool{}
+	for _, ref := range has {
+		had[ref] = true
+	}
 	for pending := []Value{v}; len(pending) > 0; pending = pending[1:] {
 		MapRefs(pending[0], func(ref Ref) Value {
-			if excerpt[ref] == nil {
+			if had[ref] {
+				excerpt[ref] = Null{}
+			} else if excerpt[ref] == nil {
 				excerpt[ref] = f.detach(ref, edit)
 				pending = append(pending, excerpt[ref])
 			}

@@ -76,7 +76,7 @@ func FuzzOpen(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for ref, v := range file.Excerpt(file.Trailer, func(s Stream) Stream { return s }) {
+		for ref, v := range file.Excerpt(file.Trailer, nil, func(s Stream) Stream { return s }) {
 			if s, ok := v.(Stream); ok {
 				_, _ = file.ReadAll(s)
 			}

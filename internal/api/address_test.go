@@ -21,3 +21,14 @@ func TestOnlyProxiesSayWhoTheClientIs(t *testing.T) {
 		}
 	}
 }
+
+// FuzzForwardedFor wants nothing that a client puts in front of a proxy's entry to count.
+func FuzzForwardedFor(f *testing.F) {
+	f.Add("127.0.0.1, ::ffff:10.0.0.1,fe80::1%eth0")
+	f.Fuzz(func(t *testing.T, claimed string) {
+		r := &http.Request{RemoteAddr: "127.0.0.1:1", Header: http.Header{"X-Forwarded-For": {claimed + ", 192.0.2.7"}}}
+		if got := clientAddress(r, nil); got != "192.0.2.7:1" {
+			t.Errorf("%q makes the client %s", claimed, got)
+		}
+	})
+}

@@ -171,6 +171,4 @@ func rolesWith(rights []auth.Right) string {
 }
 
 // scenarios names those that the caller may use.
-func (s *service) scenarios(c call) []string {
-	return slices.DeleteFunc(append([]string{}, s.Worker.Plan().ScenarioNames()...), func(name string) bool { return !c.Covers(name) })
-}
+func (s *service) scenarios(c call) []string { return c.Among(s.Worker.Plan().ScenarioNames()) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"golang.org/x/sync/errgroup"
 
 	"rohrpost/internal/auth"
 	"rohrpost/internal/doc"
@@ -17,8 +18,12 @@ import (
 	"rohrpost/internal/wire"
 )
 
-// longestWait bounds how long an answer is held.
-const longestWait = 5 * time.Minute
+const (
+	// longestWait bounds how long an answer is held.
+	longestWait = 5 * time.Minute
+	// sharingCommits is how many documents are confirmed at a time, which then share their syncs.
+	sharingCommits = 64
+)
 
 func (s *service) batchRoutes() {
 	route(s, needs(auth.Read), huma.Operation{
@@ -98,10 +103,15 @@ func (s *service) confirmBatch(ctx context.Context, c call, in *Target) (*struct
 	if b.Stage != doc.StageProcessed {
 		return nil, huma.Error409Conflict("The batch is not processed. Confirm its finished documents one by one.")
 	}
+	var confirmations errgroup.Group
+	confirmations.SetLimit(sharingCommits)
 	for _, r := range b.Documents {
-		if _, err := s.Worker.ConfirmFetch(ctx, engine.Order{Document: r.ID, Actor: c.Actor()}); err != nil {
-			return nil, err
+		if r.Unfetched {
+			confirmations.Go(func() error {
+				_, err := s.Worker.ConfirmFetch(ctx, engine.Order{Document: r.ID, Actor: c.Actor()})
+				return err
+			})
 		}
 	}
-	return nil, nil
+	return nil, confirmations.Wait()
 }

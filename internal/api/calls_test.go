@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -50,6 +51,14 @@ func TestEachFileIsADocumentWithTheFields(t *testing.T) {
 			" high 12.50 b.txt original two b.csv original three index.json index "+fields)
 	}
 	equal(t, "a list in pages", c.inputs("limit=3&q=a-17"), "b.txt a.txt b.txt a.txt")
+}
+
+func TestAFullBatchMayHaveCompanionsAndIsConfirmedAtOnce(t *testing.T) {
+	c := start(t).as("robot", auth.Sender)
+	b := c.send("plain", slices.Repeat([]string{"file@a.txt=one", "companion@a.csv=two"}, 5)...)
+	c.call("POST "+wire.BatchPath(b.ID)+"/fetched", "").want(204)
+	documents := slices.DeleteFunc(c.await(b.ID).Documents, func(d wire.Document) bool { return d.Unfetched })
+	equal(t, "the number of confirmed documents", len(documents), 5)
 }
 
 func TestAKeyStandsForOneBatch(t *testing.T) {
@@ -117,6 +126,7 @@ func TestFaultyUploadsStoreNothing(t *testing.T) {
 	c.post("plain", "", good, "hold=perhaps").want(400, "hold")
 	c.post("plain", "", good, "hold="+strings.Repeat(" ", 5000)).want(413, "hold")
 	c.post("plain", "", good, good, good, good, good, good).want(413, "limits.batch_documents")
+	c.post("plain", "", append([]string{good}, slices.Repeat([]string{"companion@b.txt=two"}, 6)...)...).want(413, "companions")
 	c.post("plain", "", good, "file@b.txt="+strings.Repeat("x", 1_100_000)).want(413, "b.txt", "limits.file_size")
 	const upload = "POST /api/v1/scenarios/plain/batches"
 	c.call(upload, "{}", "Content-Type", "application/json").want(415)
@@ -135,7 +145,7 @@ func TestFaultyUploadsStoreNothing(t *testing.T) {
 }
 
 func TestSlowAndOversizedRequestsAreCutOff(t *testing.T) {
-	s := start(t)
+	s := start(t, "stall: 1s")
 	head := "POST /api/v1/scenarios/plain/batches HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer " + s.as("robot", auth.Sender).token +
 		"\r\nContent-Type: " + formType + "\r\n"
 	begun := head + "Content-Length: 90000\r\n\r\n" + strings.TrimSuffix(form("file@a.txt=one"), "\r\n--edge--\r\n")

@@ -33,15 +33,6 @@ func (s *service) documentRoutes() {
 	}, s.fetchFile)
 }
 
-// document does not tell one that is hidden from one that does not exist.
-func (s *service) document(ctx context.Context, c call, id string) (*store.Record, error) {
-	r, err := s.Worker.Get(ctx, id)
-	if err == nil && !c.Sees(r) {
-		return nil, store.ErrNotFound
-	}
-	return r, err
-}
-
 func (s *service) documentView(c call, r *store.Record) wire.Document {
 	view := wire.Document{
 		View: r.View(c.language()), Version: r.Version, Priority: r.Priority.String(), Source: r.Source, Sender: r.Sender,
@@ -105,7 +96,7 @@ type documentWithHistory struct {
 }
 
 func (s *service) showDocument(ctx context.Context, c call, in *Target) (*body[documentWithHistory], error) {
-	r, err := s.document(ctx, c, in.ID)
+	r, err := c.Seen(s.Worker.Get(ctx, in.ID))
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +116,7 @@ func (s *service) fetchFile(ctx context.Context, c call, in *struct {
 
 	Name string `path:"name"`
 }) (*huma.StreamResponse, error) {
-	r, err := s.document(ctx, c, in.ID)
+	r, err := c.Seen(s.Worker.Get(ctx, in.ID))
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func order[B interface{ order() Order }](s *service, rights []auth.Right, name, 
 
 		Body *B
 	}) (*body[wire.Document], error) {
-		r, err := s.document(ctx, c, in.ID)
+		r, err := c.Seen(s.Worker.Get(ctx, in.ID))
 		if err != nil {
 			return nil, err
 		}

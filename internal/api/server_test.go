@@ -34,7 +34,6 @@ const configuration = `
 listen: 127.0.0.1:0
 limits: {file_size: 1MB, batch_documents: 5}
 upload: 10MB
-stall: 1s
 catalogs:
   order: {fields: {number: {type: text}, total: {type: decimal}}}
 scenarios:
@@ -50,11 +49,12 @@ scenarios:
 
 // server is a whole installation on a port of its own.
 type server struct {
-	*testing.T
+	testing.TB
 
 	url, dir string
 	worker   *engine.Worker
 	access   *auth.Service
+	handler  http.Handler
 }
 
 func must[T any](value T, err error) T {
@@ -64,9 +64,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func start(t *testing.T, more ...string) *server {
+func start(t testing.TB, more ...string) *server {
 	t.Helper()
-	s, log := &server{T: t, dir: t.TempDir()}, slog.New(slog.DiscardHandler)
+	s, log := &server{TB: t, dir: t.TempDir()}, slog.New(slog.DiscardHandler)
 	file := must(config.Parse("test.yaml", s.dir, []byte(configuration+strings.Join(more, "\n"))))
 	db := must(store.Open(t.Context(), store.Options{Dir: s.dir, Log: log}))
 	plan := must(file.Compile(t.Context(), config.Surroundings{Memory: db.Memory(), Log: log, Components: component.Set{
@@ -78,10 +78,10 @@ func start(t *testing.T, more ...string) *server {
 	listener := must(api.Listen(t.Context(), file.Server))
 	s.url = listener.Settings.URL()
 	s.access = auth.New(db, auth.Options{PublicURL: s.url, Session: file.Session})
-	handler := api.New(t.Context(), api.Options{Worker: s.worker, Access: s.access, Settings: listener.Settings, Version: "test", Log: log}, http.NotFoundHandler())
+	s.handler = api.New(t.Context(), api.Options{Worker: s.worker, Access: s.access, Settings: listener.Settings, Version: "test", Log: log}, http.NotFoundHandler())
 	var running sync.WaitGroup
 	var served error
-	running.Go(func() { served = listener.Serve(t.Context(), handler, log) })
+	running.Go(func() { served = listener.Serve(t.Context(), s.handler, log) })
 	running.Go(func() { s.worker.Watch(t.Context()) })
 	t.Cleanup(func() {
 		http.DefaultClient.CloseIdleConnections()
@@ -106,7 +106,7 @@ func (s *server) as(name string, role auth.Role, scenarios ...string) client {
 }
 
 type answer struct {
-	*testing.T
+	testing.TB
 
 	status int
 	header http.Header
@@ -128,7 +128,7 @@ func (c client) call(request, body string, headers ...string) answer {
 		panic(err)
 	}
 	defer response.Body.Close()
-	return answer{c.T, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	return answer{c.TB, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
 }
 
 // want also makes sure that each refusal is a problem.

@@ -129,10 +129,10 @@ func (s *service) deliver(ctx context.Context, upload engine.Upload) (*accepted,
 
 // form is an upload as far as it has been read.
 type form struct {
-	intake    *engine.Intake
-	documents []engine.Submission
-	files     int
-	seen      map[string]bool
+	intake     *engine.Intake
+	documents  []engine.Submission
+	companions int
+	seen       map[string]bool
 	// shared is what holds for all documents, whether it comes before or after them.
 	shared engine.Submission
 }
@@ -200,7 +200,7 @@ func (f *form) set(name string, text []byte) error {
 
 func (f *form) takeFile(ctx context.Context, part *multipart.Part) error {
 	name, isMain := fileName(part), part.FormName() == wire.PartFile
-	switch f.files++; {
+	switch {
 	case name == "":
 		return huma.Error400BadRequest("The part " + part.FormName() + " has no file name; with curl, write -F file=@invoice.pdf.")
 	case len(name) > longestName:
@@ -208,7 +208,7 @@ func (f *form) takeFile(ctx context.Context, part *multipart.Part) error {
 	case !isMain && len(f.documents) == 0:
 		return huma.Error400BadRequest("A companion must follow the file that it belongs to.")
 	}
-	if err := f.intake.Room(f.files); err != nil {
+	if err := f.room(isMain); err != nil {
 		return tooLarge(err)
 	}
 	file, err := f.intake.Put(ctx, name, fromClient{part})
@@ -220,6 +220,18 @@ func (f *form) takeFile(ctx context.Context, part *multipart.Part) error {
 	}
 	last := &f.documents[len(f.documents)-1]
 	last.Files = append(last.Files, file)
+	return nil
+}
+
+// room refuses one more document or companion. There may be as many of each.
+func (f *form) room(isMain bool) error {
+	if isMain {
+		return f.intake.Room(len(f.documents) + 1)
+	}
+	f.companions++
+	if err := f.intake.Room(f.companions); err != nil {
+		return fmt.Errorf("there are more companions than there may be documents: %w", err)
+	}
 	return nil
 }
 

@@ -71,6 +71,11 @@ func (g Grant) Covers(scenario string) bool {
 	return len(g.Scenarios) == 0 || slices.Contains(g.Scenarios, scenario)
 }
 
+// Among returns those of the scenarios that the grant covers.
+func (g Grant) Among(scenarios []string) []string {
+	return slices.DeleteFunc(append([]string{}, scenarios...), func(name string) bool { return !g.Covers(name) })
+}
+
 // Account is a user or a token. The zero Account may do nothing.
 type Account struct {
 	Grant
@@ -98,6 +103,15 @@ func (a Account) Sees(r *store.Record) bool {
 	return a.May(Read) && a.Covers(r.Scenario)
 }
 
+// Seen passes on a look-up's result, but does not tell a document that is hidden from
+// one that does not exist.
+func (a Account) Seen(r *store.Record, err error) (*store.Record, error) {
+	if err == nil && !a.Sees(r) {
+		return nil, store.ErrNotFound
+	}
+	return r, err
+}
+
 // Narrow restricts a filter to what the account sees.
 func (a Account) Narrow(f store.Filter) store.Filter {
 	nothing := store.Filter{IDs: []string{}}
@@ -109,8 +123,7 @@ func (a Account) Narrow(f store.Filter) store.Filter {
 	case len(f.Scenarios) == 0:
 		f.Scenarios = a.Scenarios
 	default:
-		f.Scenarios = slices.DeleteFunc(slices.Clone(f.Scenarios), func(s string) bool { return !a.Covers(s) })
-		if len(f.Scenarios) == 0 {
+		if f.Scenarios = a.Among(f.Scenarios); len(f.Scenarios) == 0 {
 			return nothing
 		}
 	}

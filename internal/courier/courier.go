@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rohrpost/internal/doc"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/spec"
 	"rohrpost/internal/store"
 )
@@ -202,20 +203,10 @@ func (c *courier) awaitEnd(ctx context.Context) error {
 			if busy, err = c.store.HasOpenItem(ctx, step.queue, string(doc.StageVerification)); err != nil {
 				return err
 			}
-			if busy && !sleep(ctx, glance) {
+			if busy && !pause.For(ctx, glance) {
 				return ctx.Err()
 			}
 		}
 	}
 	return errFinished
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

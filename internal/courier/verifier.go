@@ -6,17 +6,23 @@ import (
 	"slices"
 	"time"
 
+	"rohrpost/internal/pause"
 	"rohrpost/internal/safename"
 	"rohrpost/internal/store"
 	"rohrpost/internal/wire"
 )
 
-// verifierPause is how soon the next batch follows one that was verified.
-const verifierPause = 500 * time.Millisecond
+const (
+	// verifierPause is how soon the next batch follows one that was verified.
+	verifierPause = 500 * time.Millisecond
+	// restPerLook keeps the looks at a large batch from taking the server's time from its clerk.
+	restPerLook = 10
+)
 
 // verify stays with one batch until it is verified.
 func (c *courier) verify(ctx context.Context, item store.Item, _ bool) error {
 	for presented := false; ; {
+		asked := time.Now()
 		b, err := c.server.batch(ctx, item.ID, 0)
 		switch {
 		case err != nil && (!presented || !isPassing(err)):
@@ -28,7 +34,7 @@ func (c *courier) verify(ctx context.Context, item store.Item, _ bool) error {
 			c.present(ctx, item, b, c.Browse)
 			presented = true
 		}
-		if !sleep(ctx, verifierPause) {
+		if !pause.For(ctx, max(verifierPause, restPerLook*time.Since(asked))) {
 			return ctx.Err()
 		}
 	}

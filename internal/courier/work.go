@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rohrpost/internal/fault"
+	"rohrpost/internal/pause"
 	"rohrpost/internal/store"
 )
 
@@ -36,7 +37,7 @@ const (
 // patiently repeats an attempt while its error is passing.
 func (c *courier) patiently(ctx context.Context, attempt func() error) error {
 	var deadline time.Time
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+	for rest := firstPause; ; rest = min(2*rest, longestPause) {
 		err := attempt()
 		switch {
 		case err == nil && c.outage.Swap(false):
@@ -50,7 +51,7 @@ func (c *courier) patiently(ctx context.Context, attempt func() error) error {
 		if !c.outage.Swap(true) {
 			c.Log.WarnContext(ctx, "trying again", "error", err)
 		}
-		if time.Now().After(deadline) || !sleep(ctx, pause) {
+		if time.Now().After(deadline) || !pause.For(ctx, rest) {
 			return err
 		}
 	}
@@ -88,12 +89,12 @@ func (c *courier) work(ctx context.Context, queue string, slots int, handle hand
 		if err != nil {
 			return err
 		}
-		pause := c.IterationTimeout
+		rest := c.IterationTimeout
 		for _, item := range items {
 			switch wait := time.Until(item.Due); {
 			case busy[item.ID]:
 			case wait > 0:
-				pause = min(pause, wait)
+				rest = min(rest, wait)
 			case len(busy) < slots:
 				busy[item.ID] = true
 				crowded := len(busy) > slots/2
@@ -106,7 +107,7 @@ func (c *courier) work(ctx context.Context, queue string, slots int, handle hand
 				return o.err
 			}
 		case <-c.bells[queue]:
-		case <-time.After(pause):
+		case <-time.After(rest):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

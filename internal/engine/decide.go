@@ -26,7 +26,7 @@ func (o Order) reason() i18n.Message {
 	if strings.TrimSpace(o.Reason) == "" {
 		return stoppedBy.With("by", o.Actor)
 	}
-	return i18n.Verbatim(o.Reason)
+	return personSaid.With("reason", o.Reason)
 }
 
 // Refusal is an order that the document's state does not allow.

@@ -19,17 +19,6 @@ type Edit func(d *doc.Document) error
 
 var awaitingPerson = []doc.State{doc.Verification, doc.Held}
 
-// Preview returns the document as an edit would leave it, with its findings up to
-// date, and stores nothing.
-func (e *Engine) Preview(ctx context.Context, o Order, edit Edit) (*store.Record, error) {
-	f, err := e.open(ctx, o, awaitingPerson)
-	if err != nil {
-		return nil, err
-	}
-	defer writerOf(f.Record).Close() //nolint:errcheck // nothing of it is kept
-	return f.Record, f.edit(ctx, o.Actor, edit)
-}
-
 // Correct makes an edit to a document that waits for a person, and records each
 // changed value in the history.
 func (e *Engine) Correct(ctx context.Context, o Order, edit Edit) (*store.Record, error) {

@@ -126,7 +126,7 @@ func TestAnOpenErrorIsCorrectedOrOverriddenButNeverJustReleased(t *testing.T) {
 		_, err = w.Correct(t.Context(), order(corrected), typing("total", "lots"))
 		wantError(t, err, "lots")
 
-		preview, err := w.Preview(t.Context(), order(corrected), typing("total", "50,5"))
+		preview, err := w.Preview(t.Context(), w.want(corrected, doc.Verification, ""), "anna", typing("total", "50,5"))
 		w.check(err)
 		equal(t, "findings in the preview", codes(preview.Document), nil)
 		equal(t, "stored findings", codes(w.want(corrected, doc.Verification, "").Document), []string{"too_much"})

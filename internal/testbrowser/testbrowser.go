@@ -208,11 +208,3 @@ func (t *Tab) Drag(from, to [2]float64) {
 		chromedp.MouseEvent(chromedp.MouseMoved, to[0], to[1], chromedp.ButtonLeft),
 		chromedp.MouseEvent(chromedp.MouseReleased, to[0], to[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 }
-
-// Screenshot writes what the window shows as a PNG.
-func (t *Tab) Screenshot(path string) {
-	t.tb.Helper()
-	png, err := chromedp.Run(t.ctx, chromedp.CaptureScreenshot())
-	t.check(nil, err)
-	t.check(nil, os.WriteFile(path, png, 0o644))
-}

@@ -73,7 +73,7 @@ func (s *Site) changeAccounts(v *visit) (err error) {
 	case secret != "":
 		return s.showAccountsWith(v, secret)
 	}
-	v.Notice = v.say("Saved.", "Gespeichert.")
+	v.Notice = v.Say("Saved.", "Gespeichert.")
 	v.leaveOutcome()
 	return v.redirect("/accounts")
 }

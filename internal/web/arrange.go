@@ -49,9 +49,6 @@ func (s *Site) showLeaves(v *visit) error {
 		return errFixedPages
 	}
 	w, err := s.take(v, r)
-	if err == nil {
-		err = s.store.LoadPages(v.ctx, r)
-	}
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"net/http"
-	"strings"
 	"time"
 
 	"rohrpost/internal/doc"
@@ -50,12 +49,7 @@ var errSlip = refusal{http.StatusUnprocessableEntity, i18n.Text{
 
 // release takes the reason for passing a finding from the field "override.CODE".
 func (s *Site) release(v *visit, w work) error {
-	approval := engine.Approval{Overrides: map[string]string{}}
-	for name := range v.r.PostForm {
-		if code, ok := strings.CutPrefix(name, "override."); ok {
-			approval.Overrides[code] = v.Given(name)
-		}
-	}
+	approval := engine.Approval{Overrides: v.prefixed("override.")}
 	if w.editable() {
 		approval.Edit = func(d *doc.Document) error {
 			if len(w.changes.Play(d, v.Actor())) > 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"rohrpost/internal/component"
 	"rohrpost/internal/doc"
@@ -70,6 +71,18 @@ type form struct {
 	Held, Changed     bool
 }
 
+// shownRows is how many rows of a table the screen has at a time.
+const shownRows = 50
+
+// window takes the row to show of each table from the field "row.TABLE".
+func (v *visit) window() view.Window {
+	w := view.Window{Size: shownRows, Rows: map[string]int{}}
+	for table, row := range v.prefixed("row.") {
+		w.Rows[table], _ = strconv.Atoi(row) // 0 leaves the choice to the form
+	}
+	return w
+}
+
 // preview returns the form as the draft leaves the document, checked afresh.
 func (s *Site) preview(v *visit, w work) (form, error) {
 	f := form{Version: w.Version, Revision: w.saved.Revision, Held: w.State == doc.Held, Changed: len(w.changes) > 0}
@@ -77,14 +90,14 @@ func (s *Site) preview(v *visit, w work) (form, error) {
 		return f, nil
 	}
 	var slips map[doc.Ref]draft.Slip
-	edited, err := s.engine.Preview(v.ctx, w.order(v), func(d *doc.Document) error {
+	edited, err := s.engine.Preview(v.ctx, w.Record, v.Actor(), func(d *doc.Document) error {
 		slips = w.changes.Play(d, v.Actor())
 		return nil
 	})
 	if err != nil {
 		return f, err
 	}
-	f.Form = v.Form(edited.Document, w.Document, slips)
+	f.Form = v.Form(edited.Document, w.Document, slips, v.window())
 	return f, nil
 }
 
@@ -109,9 +122,6 @@ func (s *Site) showDesk(v *visit) error {
 	if _, claimed := errors.AsType[store.ClaimedError](err); claimed || errors.Is(err, store.ErrStale) {
 		return s.showRest(v, "document", []*store.Record{r})
 	}
-	if err == nil {
-		err = s.store.LoadPages(v.ctx, r)
-	}
 	if err != nil {
 		return err
 	}
@@ -122,7 +132,7 @@ func (s *Site) showDesk(v *visit) error {
 	if page.Form, err = s.preview(v, w); err != nil {
 		// A check that cannot run must not keep the clerk from putting the document aside.
 		_, v.Problem = s.explain(v, err)
-		page.Form.Form = v.Form(r.Document, r.Document, nil)
+		page.Form.Form = v.Form(r.Document, r.Document, nil, v.window())
 	}
 	if page.Twin, err = s.twin(v, r, page.Form.Twin); err != nil {
 		return err
@@ -141,9 +151,6 @@ func (s *Site) twin(v *visit, r *store.Record, id string) (*view.Twin, error) {
 		return nil, nil
 	}
 	other, err := s.seen(v, id)
-	if err == nil {
-		err = s.store.LoadPages(v.ctx, other)
-	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return nil, nil
@@ -178,10 +185,6 @@ func (s *Site) changeDraft(v *visit) error {
 		return errMalformed
 	case len(w.changes)+len(changes) > longestDraft:
 		return errLongDraft
-	case slices.ContainsFunc(changes, func(c draft.Change) bool { return c.Kind == draft.Point }):
-		if err := s.store.LoadPages(v.ctx, w.Record); err != nil {
-			return err
-		}
 	}
 	for _, c := range changes {
 		w.changes = w.changes.With(c, w.Document, v.Locale)

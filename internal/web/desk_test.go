@@ -85,6 +85,63 @@ func TestTableEditor(t *testing.T) {
 	o.want(id, doc.Done, "lines[1].sku", "Toner black", "lines[1].quantity", "1", "lines[2].sku", "Paper", "lines[2].quantity", "2.5", "lines[3].sku", "")
 }
 
+// longOrder has rows with the numbers from 1 as their quantities, but for those that are unreadable.
+func longOrder(rows int, unreadable ...int) string {
+	items := make([]string, rows)
+	for i := range items {
+		if items[i] = fmt.Sprintf(`{"sku": "S%d", "qty": %[1]d}`, i+1); slices.Contains(unreadable, i+1) {
+			items[i] = fmt.Sprintf(`{"sku": "S%d", "qty": "x"}`, i+1)
+		}
+	}
+	return `{"no": "A-1", "items": [` + strings.Join(items, ",") + "]}"
+}
+
+func TestLongTablesComeInParts(t *testing.T) {
+	o := newOffice(t, "")
+	id := o.order(longOrder(230, 70, 220))
+	tab := o.browse("anna", auth.Verifier, "/verify")
+	focusIsOn(tab, "cell-lines[70].quantity")
+	tab.Until(`document.querySelectorAll(".grid tbody tr").length == 50`)
+	tab.Shows("2 zu prüfen")
+	accessible(t, tab)
+	tab.Press("Alt+PageUp")
+	focusIsOn(tab, "cell-lines[50].sku")
+	tab.Press("Alt+i")
+	focusIsOn(tab, "cell-lines[51].sku")
+	tab.Type("new	none")
+	tab.Press("ArrowUp")
+	focusIsOn(tab, "cell-lines[50].quantity")
+	tab.Press("Ctrl+Enter") // leads to the slip
+	focusIsOn(tab, "cell-lines[51].quantity")
+	tab.Type("5")
+	focusIsOn(tab, "cell-lines[71].quantity")
+	tab.Type("7")
+	focusIsOn(tab, "cell-lines[221].quantity")
+	tab.Type("22")
+	tab.Shows("Nichts zu prüfen")
+	o.want(id, doc.Done, "lines[50].quantity", "50", "lines[51].sku", "new", "lines[51].quantity", "5", "lines[71].quantity", "7",
+		"lines[221].quantity", "22", "lines[231].quantity", "230")
+}
+
+func TestKeysDoNotReachTheRowThatMovesUp(t *testing.T) {
+	o := newOffice(t, "")
+	id := o.order(longOrder(2))
+	tab := o.browse("anna", auth.Verifier, "/verify")
+	tab.Press("Alt+t")
+	focusIsOn(tab, "cell-lines[1].sku")
+	testbrowser.Eval[any](tab, `((send) => {
+		const slow = new Promise((resolve) => (window.answer = resolve));
+		window.fetch = (...request) => slow.then(() => send(...request));
+	})(fetch)`)
+	tab.Press("Alt+w", "Enter")
+	tab.Type("9")
+	testbrowser.Eval[any](tab, "answer()")
+	tab.Until(`document.querySelectorAll(".grid tbody tr").length == 1`)
+	tab.Press("Ctrl+Enter")
+	tab.Shows("Nichts zu prüfen")
+	o.want(id, doc.Done, "lines[1].sku", "S2", "lines[1].quantity", "2")
+}
+
 func TestPointingAtValues(t *testing.T) {
 	o := newOffice(t, "")
 	inv, _ := specimen.Random(1, 2)

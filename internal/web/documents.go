@@ -2,6 +2,7 @@ package web
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"rohrpost/internal/doc"
@@ -69,9 +70,6 @@ func (s *Site) listDocuments(v *visit) error {
 
 func (s *Site) showDocument(v *visit) error {
 	r, err := s.document(v)
-	if err == nil {
-		err = s.store.LoadPages(v.ctx, r)
-	}
 	if err != nil {
 		return err
 	}
@@ -88,7 +86,7 @@ func (s *Site) showDocument(v *visit) error {
 		Tabs     []view.Tab
 		Files    []view.File
 		History  []store.Event
-	}{row{v.Summary(r), ordersFor(v, r)}, engine.AwaitsPerson(r), v.Form(shown, shown, nil), s.viewer(v).Tabs(v.ctx, r), view.FilesOf(r), history})
+	}{row{v.Summary(r), ordersFor(v, r)}, engine.AwaitsPerson(r), v.Form(shown, shown, nil, view.Window{Size: math.MaxInt}), s.viewer(v).Tabs(v.ctx, r), view.FilesOf(r), history})
 }
 
 // exceptional are the states that the exceptions page has a list for.

@@ -46,9 +46,6 @@ func (s *Site) image(v *visit) error {
 // words answers with the boxes of a page's words, for pointing at them.
 func (s *Site) words(v *visit) error {
 	r, err := s.document(v)
-	if err == nil {
-		err = s.store.LoadPages(v.ctx, r)
-	}
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"rohrpost/internal/auth"
 	"rohrpost/internal/doc"
+	"rohrpost/internal/engine"
 	"rohrpost/internal/testbrowser"
 )
 
@@ -69,6 +70,7 @@ func TestRetryingAndSettling(t *testing.T) {
 	accessible(t, tab)
 	tab.Click("nav a[href='/exceptions']")
 	tab.Shows("no such cost centre")
+	tab.Shows("Die Übergabe an das Ziel ist gescheitert")
 	accessible(t, tab)
 	tab.Click("[aria-label='c.txt']")
 	tab.Click("#orders [name=reason]")
@@ -90,6 +92,29 @@ func TestRetryingAndSettling(t *testing.T) {
 	}
 	tab.Go(o.url + "/overview")
 	tab.Until(`["received", "settled", "open", "failed", "rejected"].map((id) => $("#" + id).innerText).join() == "4,3,0,0,1"`)
+}
+
+func TestAPageThatCannotRefreshSaysSo(t *testing.T) {
+	o := newOffice(t, "")
+	tab := o.browse("anna", auth.Verifier, "/verify")
+	tab.Shows("Nichts zu prüfen")
+	testbrowser.Eval[any](tab, `void ([window.online, window.fetch] = [fetch, () => Promise.reject()])`)
+	tab.Shows("nicht aktuell")
+	o.check(o.access.RemoveUser(t.Context(), "test", "anna"))
+	testbrowser.Eval[any](tab, `void (window.fetch = online)`)
+	tab.Until(`location.pathname == "/signin"`)
+}
+
+func TestFailuresComeWithAdviceUnlessAPersonStoppedThem(t *testing.T) {
+	o := newOffice(t, "")
+	anna := o.signIn("anna", auth.Verifier)
+	const advice = "The file could not be read."
+	anna.get("/documents/"+o.order(`{"no": `)).is(http.StatusOK, advice)
+	held := o.sendLike(engine.Submission{Hold: true}, "orders", file{"a.json", "{}"})[0].ID
+	anna.act("anna", held, "fail", "reason", "ask purchasing").is(http.StatusSeeOther)
+	if strings.Contains(anna.get("/documents/"+held).is(http.StatusOK, "ask purchasing").body, advice) {
+		t.Error("a clerk's reason is taken for a reader's")
+	}
 }
 
 func TestUploadingAndSearching(t *testing.T) {

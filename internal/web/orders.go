@@ -135,16 +135,16 @@ func (s *Site) giveOrders(v *visit) error {
 	}
 	switch err := group.Wait(); {
 	case len(chosen) == 0:
-		v.Problem = v.say("No document was selected.", "Es war kein Dokument ausgewählt.")
+		v.Problem = v.Say("No document was selected.", "Es war kein Dokument ausgewählt.")
 	case err != nil:
 		_, v.Problem = s.explain(v, err)
 		if len(chosen) > 1 {
-			v.Problem = fmt.Sprintf(v.say("Not done for %d of %d documents: %s", "Bei %d von %d Dokumenten nicht ausgeführt: %s"), refusals.Load(), len(chosen), v.Problem)
+			v.Problem = fmt.Sprintf(v.Say("Not done for %d of %d documents: %s", "Bei %d von %d Dokumenten nicht ausgeführt: %s"), refusals.Load(), len(chosen), v.Problem)
 		}
 	case len(chosen) == 1:
-		v.Notice = v.say("Done.", "Ausgeführt.")
+		v.Notice = v.Say("Done.", "Ausgeführt.")
 	default:
-		v.Notice = fmt.Sprintf(v.say("Done for %d documents.", "Für %d Dokumente ausgeführt."), len(chosen))
+		v.Notice = fmt.Sprintf(v.Say("Done for %d documents.", "Für %d Dokumente ausgeführt."), len(chosen))
 	}
 	v.leaveOutcome()
 	return v.goBack()
@@ -155,7 +155,7 @@ var errUnfit = refusal{http.StatusUnprocessableEntity, i18n.Text{
 }}
 
 func (s *Site) giveOrder(v *visit, name string, o engine.Order) error {
-	r, err := s.seen(v, o.Document)
+	r, err := v.Seen(s.engine.Get(v.ctx, o.Document))
 	switch {
 	case err != nil:
 		return err

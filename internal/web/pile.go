@@ -26,16 +26,15 @@ func (v *visit) Pile() string {
 	return ""
 }
 
-// pile returns what the clerk is working through and, if that is a batch, its members.
+// pile returns what the clerk is working through and, if that is a batch, its roll.
 func (s *Site) pile(v *visit) (p store.Pile, members []*store.Record, err error) {
 	p = store.Pile{Clerk: v.Actor(), Scenarios: v.Scenarios}
 	switch batch, scenario := v.Given("batch"), v.Given("scenario"); {
 	case batch != "":
-		b, err := s.engine.Batch(v.ctx, batch)
-		if err != nil {
+		if members, err = s.store.Roll(v.ctx, batch); err != nil {
 			return p, nil, err
 		}
-		if members = slices.DeleteFunc(b.Documents, func(r *store.Record) bool { return !v.Sees(r) }); len(members) == 0 {
+		if members = slices.DeleteFunc(members, func(r *store.Record) bool { return !v.Sees(r) }); len(members) == 0 {
 			return p, nil, store.ErrNotFound
 		}
 		p.IDs = []string{}
@@ -97,7 +96,11 @@ func (s *Site) showRest(v *visit, of string, records []*store.Record) error {
 			page.Failed++
 		}
 	}
-	for _, r := range records[:min(len(records), pageSize)] {
+	listed, err := s.engine.List(v.ctx, store.Filter{IDs: firstOpen(records)})
+	if err != nil {
+		return err
+	}
+	for _, r := range slices.Backward(listed) {
 		claim, err := s.store.ClaimOn(v.ctx, r.ID)
 		if err != nil {
 			return err
@@ -105,6 +108,19 @@ func (s *Site) showRest(v *visit, of string, records []*store.Record) error {
 		page.Items = append(page.Items, restItem{v.Summary(r), claim})
 	}
 	return s.render(v, "rest", page)
+}
+
+// firstOpen returns the ids of a page of documents, with finished ones only as far as there is room.
+func firstOpen(records []*store.Record) []string {
+	open, done := []string{}, []string{}
+	for _, r := range records {
+		if r.State == doc.Done {
+			done = append(done, r.ID)
+		} else {
+			open = append(open, r.ID)
+		}
+	}
+	return append(open, done...)[:min(len(records), pageSize)]
 }
 
 // upcoming says how many documents wait, and which image the screen should fetch ahead.
@@ -133,10 +149,7 @@ func (s *Site) upcoming(v *visit) error {
 		return err
 	}
 	if id != "" {
-		r, err := s.seen(v, id)
-		if err == nil {
-			err = s.store.LoadPages(v.ctx, r)
-		}
+		r, err := s.seen(v, id) // which also has it ready on the shelf
 		if err != nil {
 			return err
 		}

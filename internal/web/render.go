@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"rohrpost/internal/auth"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/locale"
@@ -86,14 +87,15 @@ func parseTemplates(a assets) (templates, error) {
 func functions(a assets, lang i18n.Language) template.FuncMap {
 	in := func(english, german string) string { return i18n.Text{EN: english, DE: german}.In(lang) }
 	return template.FuncMap{
-		"t":     in,
-		"say":   func(m i18n.Message) string { return m.In(lang) },
-		"word":  func(name any) string { return view.Word(fmt.Sprint(name), lang) },
-		"count": func(n int) string { return locale.For(lang).Format(doc.IntegerValue(int64(n))) },
-		"size":  func(n int64) string { return strings.Replace(spec.Size(n).String(), ".", in(".", ","), 1) },
-		"when":  func(t time.Time) string { return t.Local().Format(in("2 Jan 2006, 15:04", "02.01.2006, 15:04")) },
-		"asset": func(name string) string { return a.prefix + name },
-		"list":  func(items ...any) []any { return items },
+		"t":                in,
+		"say":              func(m i18n.Message) string { return m.In(lang) },
+		"word":             func(name any) string { return view.Word(fmt.Sprint(name), lang) },
+		"count":            func(n int) string { return locale.For(lang).Format(doc.IntegerValue(int64(n))) },
+		"size":             func(n int64) string { return strings.Replace(spec.Size(n).String(), ".", in(".", ","), 1) },
+		"when":             func(t time.Time) string { return t.Local().Format(in("2 Jan 2006, 15:04", "02.01.2006, 15:04")) },
+		"asset":            func(name string) string { return a.prefix + name },
+		"shortestPassword": func() int { return auth.ShortestPassword },
+		"list":             func(items ...any) []any { return items },
 		"json": func(value any) (string, error) {
 			encoded, err := json.Marshal(value)
 			return string(encoded), err

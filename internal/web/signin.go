@@ -73,7 +73,7 @@ func (s *Site) changePassword(v *visit) error {
 	if err != nil {
 		return s.retry(v, s.showPassword, err)
 	}
-	v.Notice = v.say("Your password was changed.", "Ihr Passwort wurde geändert.")
+	v.Notice = v.Say("Your password was changed.", "Ihr Passwort wurde geändert.")
 	v.leaveOutcome()
 	return v.redirect("/password")
 }

@@ -78,8 +78,15 @@ func (v *visit) number(name string) int64 {
 	return n
 }
 
-func (v *visit) say(english, german string) string {
-	return i18n.Text{EN: english, DE: german}.In(v.Lang)
+// prefixed returns the posted values whose names have a prefix, by the rest of their names.
+func (v *visit) prefixed(prefix string) map[string]string {
+	values := map[string]string{}
+	for name := range v.r.PostForm {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			values[rest] = v.r.PostForm.Get(name)
+		}
+	}
+	return values
 }
 
 // byScript reports whether one of our scripts asks, which wants errors as plain text.
@@ -91,14 +98,16 @@ func (v *visit) redirect(to string) error {
 	return nil
 }
 
-// goBack redirects to the form's "next", as long as that is one of our own pages.
-func (v *visit) goBack() error {
-	next, err := url.Parse(v.Given("next"))
-	if err != nil || next.Scheme != "" || next.Host != "" || !strings.HasPrefix(next.Path, "/") ||
-		strings.HasPrefix(next.Path, "//") || strings.Contains(next.Path, `\`) {
-		return v.redirect("/")
+// goBack redirects to the form's "next".
+func (v *visit) goBack() error { return v.redirect(ownPage(v.Given("next"))) }
+
+// ownPage returns an address if it is one of our own pages, and else the start page's.
+func ownPage(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "" || u.Host != "" || !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || strings.Contains(u.Path, `\`) {
+		return "/"
 	}
-	return v.redirect(next.RequestURI())
+	return u.RequestURI()
 }
 
 func (v *visit) sendJSON(value any) error {

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"rohrpost/internal/auth"
 	"rohrpost/internal/engine"
@@ -24,6 +23,7 @@ import (
 // Site serves the pages. Writes from other sites must be refused before they reach it.
 type Site struct {
 	engine *engine.Engine
+	shelf  *engine.Shelf
 	store  *store.Store
 	access *auth.Service
 	pool   *pages.Pool
@@ -87,7 +87,7 @@ func (s *Site) routes() []route {
 
 // New returns the pages for an installation.
 func New(e *engine.Engine, access *auth.Service, pool *pages.Pool, log *slog.Logger) (_ *Site, err error) {
-	s := &Site{engine: e, store: e.Store(), access: access, pool: pool, log: log, mux: http.NewServeMux()}
+	s := &Site{engine: e, shelf: &engine.Shelf{Engine: e}, store: e.Store(), access: access, pool: pool, log: log, mux: http.NewServeMux()}
 	if s.assets, err = loadAssets(); err != nil {
 		return nil, err
 	}
@@ -168,21 +168,21 @@ func (s *Site) explain(v *visit, err error) (int, string) {
 		return http.StatusUnprocessableEntity, r.In(v.Lang)
 	}
 	if claimed, ok := errors.AsType[store.ClaimedError](err); ok {
-		return http.StatusConflict, claimed.Clerk + v.say(" is working on this document.", " bearbeitet dieses Dokument.")
+		return http.StatusConflict, claimed.Clerk + v.Say(" is working on this document.", " bearbeitet dieses Dokument.")
 	}
 	switch {
 	case errors.Is(err, auth.ErrUnknown):
-		return http.StatusUnauthorized, v.say("You are no longer signed in.", "Sie sind nicht mehr angemeldet.")
+		return http.StatusUnauthorized, v.Say("You are no longer signed in.", "Sie sind nicht mehr angemeldet.")
 	case errors.Is(err, store.ErrNotFound):
-		return http.StatusNotFound, v.say("There is nothing here, or it is not yours to see.", "Hier ist nichts, oder Sie dürfen es nicht sehen.")
+		return http.StatusNotFound, v.Say("There is nothing here, or it is not yours to see.", "Hier ist nichts, oder Sie dürfen es nicht sehen.")
 	case errors.Is(err, store.ErrStale):
-		return http.StatusConflict, v.say("The document has changed since this page was shown.", "Das Dokument wurde geändert, seit diese Seite angezeigt wurde.")
+		return http.StatusConflict, v.Say("The document has changed since this page was shown.", "Das Dokument wurde geändert, seit diese Seite angezeigt wurde.")
 	case fault.ClassOf(err) == fault.ClassPermanent:
-		return http.StatusUnprocessableEntity, err.Error()
+		return http.StatusUnprocessableEntity, v.Say("That is not possible: ", "Das ist nicht möglich: ") + err.Error()
 	case !errors.Is(err, context.Canceled):
 		s.log.ErrorContext(v.ctx, "a page failed", "page", v.r.Pattern, "error", err)
 	}
-	return http.StatusInternalServerError, v.say("That did not work. The server's log says why.", "Das hat nicht geklappt. Der Grund steht im Protokoll des Servers.")
+	return http.StatusInternalServerError, v.Say("That did not work. The server's log says why.", "Das hat nicht geklappt. Der Grund steht im Protokoll des Servers.")
 }
 
 func (s *Site) complain(v *visit, err error) {
@@ -202,21 +202,16 @@ func (s *Site) complain(v *visit, err error) {
 	}
 }
 
-// document returns the one that the path names, if the visitor may see it.
+// document returns the one that the path names.
 func (s *Site) document(v *visit) (*store.Record, error) { return s.seen(v, v.r.PathValue("id")) }
 
+// seen returns a document with its pages, if the visitor may see it. It is only to be read.
 func (s *Site) seen(v *visit, id string) (*store.Record, error) {
-	r, err := s.engine.Get(v.ctx, id)
-	if err == nil && !v.Sees(r) {
-		return nil, store.ErrNotFound
-	}
-	return r, err
+	return v.Seen(s.shelf.Get(v.ctx, id))
 }
 
 // scenarios lists those that the visitor's grant covers.
-func (s *Site) scenarios(v *visit) []string {
-	return slices.DeleteFunc(s.engine.Plan().ScenarioNames(), func(name string) bool { return !v.Covers(name) })
-}
+func (s *Site) scenarios(v *visit) []string { return v.Among(s.engine.Plan().ScenarioNames()) }
 
 // home leads each role to where its work is.
 func (s *Site) home(v *visit) error {

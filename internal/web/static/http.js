@@ -28,8 +28,10 @@ export async function request(url, body) {
     throw new Failure(0, document.body.dataset.offline ?? "");
   }
   if (!response.ok) {
-    const isProblem = response.headers.get("Content-Type")?.includes("json");
-    throw new Failure(response.status, isProblem ? JSON.parse(text).detail : text);
+    const type = response.headers.get("Content-Type") ?? "";
+    // Anything else is a proxy's page.
+    const said = type.includes("problem+json") ? JSON.parse(text).detail : type.includes("text/plain") && text;
+    throw new Failure(response.status, said || `${document.body.dataset.offline} (${response.status})`);
   }
   return { url: response.url, json: () => JSON.parse(text), html: () => new DOMParser().parseFromString(text, "text/html") };
 }

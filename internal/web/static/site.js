@@ -1,6 +1,6 @@
 /** What all pages can do, as their data attributes ask. */
 import { all, morph, one, within } from "./dom.js";
-import { request, shrug } from "./http.js";
+import { Failure, request } from "./http.js";
 import { showTab, zoom } from "./viewer.js";
 
 document.addEventListener("click", (event) => {
@@ -34,13 +34,18 @@ function takeSecret() {
 takeSecret();
 addEventListener("hashchange", () => location.hash !== "#main" && takeSecret());
 
-/** Keeps a page up to date, and follows the server if it now leads elsewhere. */
+/** Keeps a page up to date or says that it is not, and follows the server if it now leads elsewhere. */
 async function refresh() {
   const main = one(document, "main", HTMLElement);
   while (main.dataset.refresh) {
     await new Promise((resolve) => setTimeout(resolve, Number(main.dataset.refresh)));
-    const answer = document.hidden ? undefined : await request(location.href).catch(shrug);
-    if (!answer) continue;
+    if (document.hidden) continue;
+    const answer = await request(location.href).catch((/** @type {Failure} */ failure) => failure);
+    one(document, "#outdated", HTMLElement).hidden = !(answer instanceof Failure);
+    if (answer instanceof Failure) {
+      if (answer.status === 401) return location.reload(); // which leads through sign-in
+      continue;
+    }
     const fresh = one(answer.html(), "main", HTMLElement);
     if (fresh.className !== main.className) return location.replace(answer.url);
     morph(main, fresh);

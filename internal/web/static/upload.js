@@ -6,6 +6,9 @@ const form = one(document, "#upload", HTMLFormElement);
 const chooser = one(form, "[type=file]", HTMLInputElement);
 const zone = one(form, ".drop", HTMLElement);
 
+/** How long to wait for a server that is away. */
+const RETRY_PAUSE = 5000;
+
 /** @param {string} id */
 const template = (id) => document.importNode(one(document, id, HTMLTemplateElement).content, true);
 
@@ -57,6 +60,7 @@ function follow(row, id) {
     const batch = (await request(`/api/v1/batches/${id}?wait=2s`).catch(shrug))?.json();
     if (batch?.stage === "processing") follow(row, id);
     else if (batch) show(row, batch);
+    else setTimeout(() => follow(row, id), RETRY_PAUSE);
   });
 }
 

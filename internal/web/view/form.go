@@ -14,28 +14,18 @@ import (
 type Form struct {
 	Fields []Cell
 	Tables []Table
-	// Findings are those that no cell shows.
+	// Findings are those that no field shows. Further counts those of rows that are not shown.
 	Findings []Finding
+	Further  int
+	// Beyond is where to go for a look at the rows that are not shown: to a slip, or
+	// else to the first cell that needs one.
+	Beyond Beyond
 	// Guarded has the open errors that each need a reason, by code. Blocking has the rest.
 	Guarded  [][]Finding
 	Blocking []Finding
 	Twin     string // the id of the document to compare this one with
 	// Stops counts the cells that a clerk has yet to look at, and Spare the fields that are folded away.
 	Stops, Spare int
-}
-
-// Table has a cell for each column in each row.
-type Table struct {
-	Name    string
-	Columns []Column
-	Rows    [][]Cell
-	Stops   int
-}
-
-// Column is a table's heading.
-type Column struct {
-	Label         string
-	Numeric, Wide bool
 }
 
 // Finding is a finding in words.
@@ -94,8 +84,8 @@ type Candidate struct {
 	Change draft.Change `json:"change"`
 }
 
-// Form shows d, which is stored as it is after a draft with the given slips.
-func (r Reader) Form(d, stored *doc.Document, slips map[doc.Ref]draft.Slip) Form {
+// Form shows d, which is what a draft with the given slips has made of stored.
+func (r Reader) Form(d, stored *doc.Document, slips map[doc.Ref]draft.Slip, window Window) Form {
 	b := builder{Reader: r, d: d, stored: stored, slips: slips, findings: map[doc.Ref][]Finding{}}
 	for _, f := range d.Findings {
 		b.addFinding(f)
@@ -108,6 +98,9 @@ func (r Reader) Form(d, stored *doc.Document, slips map[doc.Ref]draft.Slip) Form
 		if b.form.Fields = append(b.form.Fields, cell); cell.Spare {
 			b.form.Spare++
 		}
+		if cell.Stop {
+			b.form.Stops++
+		}
 	}
 	// A document with nothing in it would leave nowhere to type.
 	if b.form.Spare == len(b.form.Fields) {
@@ -117,7 +110,7 @@ func (r Reader) Form(d, stored *doc.Document, slips map[doc.Ref]draft.Slip) Form
 		b.form.Spare = 0
 	}
 	for _, table := range d.Catalog.Tables {
-		b.addTable(table)
+		b.addTable(table, window)
 	}
 	return b.form
 }
@@ -158,7 +151,7 @@ func (b *builder) name(ref doc.Ref) string {
 		parts = append(parts, Word(ref.Table, b.Lang))
 	}
 	if ref.Row > 0 {
-		parts = append(parts, fmt.Sprint(b.say("row ", "Zeile "), ref.Row))
+		parts = append(parts, fmt.Sprint(b.Say("row ", "Zeile "), ref.Row))
 	}
 	if field := b.d.Declared(ref); field != nil {
 		parts = append(parts, field.Title(b.Lang))
@@ -166,53 +159,39 @@ func (b *builder) name(ref doc.Ref) string {
 	return strings.Join(parts, ", ")
 }
 
-func (b *builder) addTable(declared doc.Table) {
-	const wide = 16 // characters
-	table, before := Table{Name: declared.Name}, b.form.Stops
-	for _, column := range declared.Columns {
-		table.Columns = append(table.Columns, Column{Label: column.Title(b.Lang), Numeric: isNumeric(column), Wide: slices.ContainsFunc(
-			b.stored.Tables[declared.Name], func(row doc.Row) bool { return len(row[column.Name].Value.String()) > wide })})
-	}
-	for i := range b.d.Tables[declared.Name] {
-		row := make([]Cell, len(declared.Columns))
-		for j, column := range declared.Columns {
-			row[j] = b.cell(doc.Ref{Table: declared.Name, Row: i + 1, Field: column.Name}, column)
-		}
-		table.Rows = append(table.Rows, row)
-	}
-	table.Stops = b.form.Stops - before
-	b.form.Tables = append(b.form.Tables, table)
-}
-
 func isNumeric(f *doc.Field) bool { return f.Type == doc.Decimal || f.Type == doc.Integer }
+
+// isStop reports whether a clerk has yet to look at a cell.
+func (b *builder) isStop(ref doc.Ref) bool {
+	_, slipped := b.slips[ref]
+	value := b.d.At(ref)
+	return slipped || !value.Confirmed && (value.Doubtful || slices.ContainsFunc(b.findings[ref], Finding.Blocks))
+}
 
 func (b *builder) cell(ref doc.Ref, field *doc.Field) Cell {
 	value := b.d.At(ref)
 	c := Cell{
 		Ref: ref, ID: "cell-" + ref.String(), Label: b.name(ref), Text: b.Locale.Format(value.Value), Findings: b.findings[ref],
-		Numeric: isNumeric(field), Required: field.Required, Evidence: b.evidence(ref, field),
+		Numeric: isNumeric(field), Required: field.Required, Evidence: b.evidence(ref, field), Stop: b.isStop(ref),
 	}
 	slip, slipped := b.slips[ref]
 	switch blocking := slices.IndexFunc(c.Findings, Finding.Blocks); {
 	case slipped:
-		c.Status, c.Stop, c.Text, c.Slip = Wrong, true, slip.Text, slip.Why.In(b.Lang)
+		c.Status, c.Text, c.Slip = Wrong, slip.Text, slip.Why.In(b.Lang)
 	case blocking >= 0:
-		c.Status, c.Stop, c.Reason = Wrong, !value.Confirmed, c.Findings[blocking].Text
+		c.Status, c.Reason = Wrong, c.Findings[blocking].Text
 	case value.Confirmed:
-		c.Status, c.Reason = Confirmed, b.say("confirmed", "bestätigt")
+		c.Status, c.Reason = Confirmed, b.Say("confirmed", "bestätigt")
 	case value.Doubtful:
-		c.Status, c.Stop, c.Reason = Doubtful, true, b.say("read with doubt", "unsicher gelesen")
+		c.Status, c.Reason = Doubtful, b.Say("read with doubt", "unsicher gelesen")
 	case value.Value.IsZero():
-		c.Status, c.Reason = Empty, b.say("not found, and not required", "nicht gefunden und kein Pflichtfeld")
+		c.Status, c.Reason = Empty, b.Say("not found, and not required", "nicht gefunden und kein Pflichtfeld")
 		c.Spare = c.Findings == nil && b.stored.At(ref).Value.IsZero()
 	default:
-		c.Status, c.Reason = Passed, b.say("no check speaks against it", "keine Prüfung spricht dagegen")
+		c.Status, c.Reason = Passed, b.Say("no check speaks against it", "keine Prüfung spricht dagegen")
 	}
 	if !value.Reason.IsZero() && c.Status != Wrong {
 		c.Reason = value.Reason.In(b.Lang)
-	}
-	if c.Stop {
-		b.form.Stops++
 	}
 	// A one-line input would drop line breaks without a word.
 	c.Multiline = strings.ContainsAny(c.Text+b.stored.At(ref).Value.String(), "\r\n")

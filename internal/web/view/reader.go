@@ -4,13 +4,14 @@ package view
 
 import (
 	"cmp"
-	"net/url"
 	"strings"
 
 	"rohrpost/internal/doc"
+	"rohrpost/internal/engine"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/locale"
 	"rohrpost/internal/store"
+	"rohrpost/internal/wire"
 )
 
 // Reader is who a view is for.
@@ -19,7 +20,8 @@ type Reader struct {
 	Locale locale.Locale
 }
 
-func (r Reader) say(english, german string) string {
+// Say chooses the reader's wording.
+func (r Reader) Say(english, german string) string {
 	return i18n.Text{EN: english, DE: german}.In(r.Lang)
 }
 
@@ -49,6 +51,8 @@ type Summary struct {
 
 	// Gist is the values that tell it from others.
 	Gist string
+	// Advice says what to do about its failure, if it has one.
+	Advice string
 }
 
 // Summary takes for the gist the catalog's required fields or, without any, its first ones.
@@ -69,7 +73,7 @@ func (r Reader) Summary(record *store.Record) Summary {
 	if required == nil {
 		required = others
 	}
-	return Summary{record, strings.Join(required[:min(most, len(required))], " · ")}
+	return Summary{record, strings.Join(required[:min(most, len(required))], " · "), engine.Advice(record).In(r.Lang)}
 }
 
 // File is a file with where to download it. A file that is gone has no URL.
@@ -87,7 +91,7 @@ func FilesOf(r *store.Record) (files []File) {
 		case r.Purged:
 			files = append(files, File{File: f})
 		default:
-			files = append(files, File{f, "/api/v1/documents/" + r.ID + "/files/" + url.PathEscape(f.Name)})
+			files = append(files, File{f, wire.FilePath(r.ID, f.Name)})
 		}
 	}
 	return files

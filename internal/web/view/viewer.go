@@ -52,7 +52,7 @@ type Page struct {
 // Tabs returns the document itself first, then what came with it. Its pages must be loaded.
 func (v Viewer) Tabs(ctx context.Context, r *store.Record) (tabs []Tab) {
 	if r.Purged {
-		return []Tab{{Title: v.say("Files", "Dateien"), Problem: v.say("The files are no longer kept.", "Die Dateien werden nicht mehr aufbewahrt.")}}
+		return []Tab{{Title: v.Say("Files", "Dateien"), Problem: v.Say("The files are no longer kept.", "Die Dateien werden nicht mehr aufbewahrt.")}}
 	}
 	if subject.IsEInvoice(r.Document) {
 		tabs = append(tabs, v.invoice(ctx, r.Document))
@@ -76,12 +76,16 @@ func (v Viewer) Tabs(ctx context.Context, r *store.Record) (tabs []Tab) {
 			tabs = append(tabs, v.text(ctx, r.Document, f))
 		}
 	}
-	return slices.Concat(tabs, indexes, []Tab{{Title: v.say("Files", "Dateien"), Files: FilesOf(r)}})
+	return slices.Concat(tabs, indexes, []Tab{{Title: v.Say("Files", "Dateien"), Files: FilesOf(r)}})
+}
+
+func (v Viewer) unshowable(err error) string {
+	return v.Say("This cannot be shown: ", "Das lässt sich nicht anzeigen: ") + err.Error()
 }
 
 // Pages returns the pages that show the document itself, without its enclosures.
 func (v Viewer) Pages(ctx context.Context, r *store.Record) Tab {
-	return v.pagesIn(ctx, r.Document, v.say("Document", "Beleg"), subject.Files(r.Document)...)
+	return v.pagesIn(ctx, r.Document, v.Say("Document", "Beleg"), subject.Files(r.Document)...)
 }
 
 func (v Viewer) pagesIn(ctx context.Context, d *doc.Document, title string, files ...doc.File) Tab {
@@ -89,7 +93,7 @@ func (v Viewer) pagesIn(ctx context.Context, d *doc.Document, title string, file
 	urgent.Priority = doc.Urgent // a person is waiting
 	listed, err := v.Pool.For(&urgent, v.Limits).List(ctx, files...)
 	if err != nil {
-		return Tab{Title: title, Problem: err.Error()}
+		return Tab{Title: title, Problem: v.unshowable(err)}
 	}
 	return Tab{Title: title, Pages: PagesOf(d, listed)}
 }
@@ -113,10 +117,10 @@ func PagesOf(d *doc.Document, listed []doc.Page) []Page {
 }
 
 func (v Viewer) invoice(ctx context.Context, d *doc.Document) Tab {
-	tab := Tab{Title: v.say("E-invoice", "E-Rechnung")}
+	tab := Tab{Title: v.Say("E-invoice", "E-Rechnung")}
 	switch found, err := (carrier.Finder{Pool: v.Pool, Limits: v.Limits}).Lead(ctx, d); {
 	case err != nil:
-		tab.Problem = err.Error()
+		tab.Problem = v.unshowable(err)
 	case found != nil:
 		tab.Invoice = new(readable.Of(found.Invoice, v.Lang))
 	}
@@ -142,7 +146,7 @@ func (v Viewer) text(ctx context.Context, d *doc.Document, f doc.File) Tab {
 	tab := Tab{Title: f.Name, Text: strings.ToValidUTF8(string(data), "\uFFFD")}
 	switch {
 	case err != nil:
-		tab.Problem = err.Error()
+		tab.Problem = v.unshowable(err)
 	case f.Size > shown:
 		tab.Text += "\n…"
 	}
@@ -155,15 +159,15 @@ func (v Viewer) index(ctx context.Context, d *doc.Document, f doc.File) Tab {
 	var mail struct{ From, To, Cc, Date, Subject, Body string }
 	if data, err := head(ctx, d, f, largest); err != nil || json.Unmarshal(data, &mail) != nil || mail.From == "" {
 		tab := v.text(ctx, d, f)
-		tab.Title = v.say("Delivery", "Einlieferung")
+		tab.Title = v.Say("Delivery", "Einlieferung")
 		return tab
 	}
-	return Tab{Title: v.say("Mail", "E-Mail"), Text: mail.Body, Entries: slices.DeleteFunc([]readable.Entry{
-		{Label: v.say("From", "Von"), Value: mail.From},
-		{Label: v.say("To", "An"), Value: mail.To},
+	return Tab{Title: v.Say("Mail", "E-Mail"), Text: mail.Body, Entries: slices.DeleteFunc([]readable.Entry{
+		{Label: v.Say("From", "Von"), Value: mail.From},
+		{Label: v.Say("To", "An"), Value: mail.To},
 		{Label: "Cc", Value: mail.Cc},
-		{Label: v.say("Date", "Datum"), Value: mail.Date},
-		{Label: v.say("Subject", "Betreff"), Value: mail.Subject, Strong: true},
+		{Label: v.Say("Date", "Datum"), Value: mail.Date},
+		{Label: v.Say("Subject", "Betreff"), Value: mail.Subject, Strong: true},
 	}, func(e readable.Entry) bool { return e.Value == "" })}
 }
 

@@ -41,7 +41,10 @@ export function evidenceOf(cell) {
   return JSON.parse(cell.dataset.evidence ?? "{}");
 }
 
-/** @param {Ref} ref */
+/**
+ * Returns a cell, unless it is in a row that is not shown.
+ * @param {Ref} ref
+ */
 export function cellAt({ table, row, field }) {
   const found = document.getElementById(table ? `cell-${table}[${row}].${field}` : `cell-${field}`);
   return isCell(found) ? found : undefined;

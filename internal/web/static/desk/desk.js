@@ -49,6 +49,7 @@ class Desk {
     if (!(await this.editor.change())) return;
     const [slip, override] = [cells(this.main, "[data-slip]")[0], this.main.querySelector("#override")];
     if (slip) this.editor.focus(slip);
+    else if ("slipBeyond" in this.draft.form.dataset) await this.editor.goTo(this.editor.beyond ?? {});
     else if (override instanceof HTMLDialogElement) override.open || override.showModal();
     else await this.#decide("release", this.main.dataset.released ?? "", new FormData());
   }
@@ -124,6 +125,7 @@ class Desk {
       // A Mac's Option key changes the character, but not the place of the key.
       const letter = (/^[a-z]$/i.test(key) ? key : code.replace("Key", "")).toLowerCase();
       if (key === "ArrowDown") return () => editor.offerOthers();
+      if (key === "PageDown" || key === "PageUp") return () => editor.turnRows(key === "PageUp" ? -1 : 1);
       if (letter === "t") return () => editor.toTable();
       const control = all(main, "[data-key]").find(({ dataset }) => dataset.key === letter);
       return control && (() => control.click());

@@ -1,5 +1,5 @@
 /** Sends a clerk's changes to the server in order, and puts its answers in place. */
-import { morph, one } from "../dom.js";
+import { all, morph, one } from "../dom.js";
 import { Failure, request } from "../http.js";
 import { cellAt, cells, refOf } from "./cell.js";
 
@@ -8,6 +8,9 @@ import { cellAt, cells, refOf } from "./cell.js";
 
 /** How long typing must pause before it is sent, and how long to wait for a server that is away. */
 const [TYPING_PAUSE, RETRY_PAUSE] = [250, 2000];
+
+/** The kinds of change after which other rows may stand where the screen has these. */
+const SHIFTS = new Set(["insert_row", "join_row", "remove_row", "undo", "check"]);
 
 export class Draft {
   /** @type {Change[]} */
@@ -37,6 +40,11 @@ export class Draft {
 
   get saved() {
     return !this.#typedIn && this.#unsent.length === 0;
+  }
+
+  /** Is true until the screen has caught up with a change of rows. An edit would meanwhile hit the wrong one. */
+  get shifting() {
+    return this.#unsent.some(({ kind }) => SHIFTS.has(kind));
   }
 
   /**
@@ -94,6 +102,7 @@ export class Draft {
       do {
         const [body, count] = [this.stamp(), this.#unsent.length];
         body.set("changes", JSON.stringify(this.#unsent));
+        for (const { dataset } of all(this.form, ".grid")) body.set(`row.${dataset.table}`, dataset.shown ?? "");
         fresh = one((await request(`${this.url}/draft`, body)).html(), "#form", HTMLElement);
         this.form.dataset.revision = fresh.dataset.revision;
         this.#unsent.splice(0, count);

@@ -9,6 +9,7 @@ import { watchPointer } from "./pointing.js";
 
 /** @typedef {import("./cell.js").Cell} Cell */
 /** @typedef {import("./cell.js").Change} Change */
+/** @typedef {import("./cell.js").Ref} Ref */
 
 export class Editor {
   /** @type {Cell | undefined} the cell that has the focus, or had it last */
@@ -34,10 +35,12 @@ export class Editor {
       this.choices.close();
       if (isCell(target)) draft.leave(target);
     });
+    main.addEventListener("beforeinput", (event) => isCell(event.target) && draft.shifting && event.preventDefault());
     main.addEventListener("input", ({ target }) => isCell(target) && this.#type(target));
     main.addEventListener("click", (event) => {
       const button = within(event, "button");
       if (button?.dataset.row) this.#changeRows(button.dataset.row);
+      if (button?.dataset.rows) this.turnRows(Number(button.dataset.rows));
       if (button?.id === "undo") this.change({ kind: "undo" });
       if (button?.id === "spare") button.setAttribute("aria-pressed", String(button.getAttribute("aria-pressed") !== "true"));
     });
@@ -60,6 +63,35 @@ export class Editor {
     cell.select();
   }
 
+  /**
+   * Moves the focus to a cell, and fetches its row first if that is not shown.
+   * @param {Ref} ref
+   */
+  async goTo(ref) {
+    if (!cellAt(ref)) {
+      this.#askFor(ref);
+      if (!(await this.draft.send({ kind: "check" }))) return;
+    }
+    this.focus(cellAt(ref));
+  }
+
+  /**
+   * Has the server's next answer show a row.
+   * @param {Ref} ref
+   */
+  #askFor({ table, row }) {
+    one(this.main, `#table-${CSS.escape(table ?? "")}`, HTMLElement).dataset.shown = String(row);
+  }
+
+  /**
+   * Returns a cell that needs a look in the rows that are not shown.
+   * @returns {Ref | undefined}
+   */
+  get beyond() {
+    const { beyond } = this.draft.form.dataset;
+    return beyond && JSON.parse(beyond);
+  }
+
   /** Returns the next cell that needs a look, going round past the end. */
   nextStop() {
     const { current } = this;
@@ -78,6 +110,7 @@ export class Editor {
    */
   change(...changes) {
     this.choices.close();
+    if (this.draft.shifting && changes.some(({ kind }) => kind !== "undo")) return Promise.resolve(false);
     if (this.current) this.draft.leave(this.current);
     return this.draft.send(...changes);
   }
@@ -112,24 +145,22 @@ export class Editor {
    * @param {Cell} cell
    */
   async confirm(cell) {
+    if (this.draft.shifting) return;
     const picked = this.choices.chosen?.changes;
     // Whatever else changes a cell confirms it too, and its text may not be here yet.
     const confirmation = this.draft.isChanging(cell) ? [] : [{ ...refOf(cell), kind: "confirm", text: cell.defaultValue }];
     const saved = this.change(...(picked ?? confirmation));
     const wasDoubted = this.#visited.includes(cell);
     delete cell.dataset.stop;
-    const next = (!wasDoubted && this.#nextInTable(cell)) || this.nextStop();
+    const following = !wasDoubted && nextInTable(cell);
+    if (following) return this.goTo(following);
+    const next = this.nextStop();
     if (next) return this.focus(next);
     if (!(await saved) || document.activeElement !== cell || "stop" in cell.dataset || "typing" in cell.dataset) return;
     const raised = this.nextStop();
-    if (raised || !wasDoubted) this.focus(raised);
+    if (!raised && this.beyond) this.goTo(this.beyond);
+    else if (raised || !wasDoubted) this.focus(raised);
     else this.finish();
-  }
-
-  /** @param {Cell} cell */
-  #nextInTable(cell) {
-    const inTable = cells(cell.closest(".grid") ?? cell);
-    return inTable[inTable.indexOf(cell) + 1];
   }
 
   /** Goes back to the doubtful cell before this one. */
@@ -149,9 +180,20 @@ export class Editor {
     const ref = isCell(cell) ? refOf(cell) : {};
     const fields = cells(one(this.main, ".fields", HTMLElement)).filter((field) => field.offsetParent);
     const i = fields.findIndex((field) => field === cell);
-    const next = ref.row ? cellAt({ ...ref, row: ref.row + step }) : i < 0 ? fields.at(step < 0 ? -1 : 0) : fields[i + step];
+    if (ref.row && ref.row + step > 0) return this.goTo({ ...ref, row: Math.min(ref.row + step, rowCount(cell)) });
+    const next = i < 0 ? fields.at(step < 0 ? -1 : 0) : fields[i + step];
     if (next) this.focus(next);
-    else if (ref.row && step < 0) this.focus(fields.at(-1));
+  }
+
+  /**
+   * Goes to the rows before or after those that are shown.
+   * @param {number} direction
+   */
+  turnRows(direction) {
+    const edge = cells(this.main, ":is(.grid:not([hidden]) tr > :nth-child(2) > *)").at(direction < 0 ? 0 : -1);
+    if (!edge) return;
+    const { row = 0, ...column } = refOf(edge);
+    this.goTo({ ...column, row: Math.max(1, Math.min(row + direction, rowCount(edge))) });
   }
 
   /** Lists the current cell's other candidates, or goes on to the next of them. */
@@ -178,13 +220,33 @@ export class Editor {
    */
   async #changeRows(kind) {
     const grid = one(this.main, ".grid:not([hidden])", HTMLElement);
-    const rows = () => all(grid, "tbody tr");
     const at = this.current && grid.contains(this.current) ? refOf(this.current) : undefined;
-    if (kind !== "insert_row" && !at) return;
-    const { table } = grid.dataset;
-    const row = at?.row ?? rows().length;
+    if (this.draft.shifting || (kind !== "insert_row" && !at)) return;
+    const [{ table }, row] = [grid.dataset, at?.row ?? rowCount(grid)];
+    const then = kind === "insert_row" ? row + 1 : kind === "join_row" ? Math.max(1, row - 1) : row;
+    this.#askFor({ table, row: then });
     if (!(await this.change({ kind, table, row }))) return;
-    if (kind === "insert_row") return this.focus(cells(rows()[row])[0]);
-    this.focus(cellAt({ ...at, row: Math.min(kind === "join_row" ? Math.max(1, row - 1) : row, rows().length) }));
+    const field = kind === "insert_row" ? refOf(cells(grid)[0]).field : at?.field;
+    this.focus(cellAt({ table, field, row: Math.min(then, rowCount(grid)) }));
   }
+}
+
+/**
+ * Counts all rows of the table that an element lies in, shown or not.
+ * @param {Element | null} element
+ */
+function rowCount(element) {
+  return Number(element?.closest(".grid")?.getAttribute("data-count") ?? 0);
+}
+
+/**
+ * Returns the cell to the right, or the first of the next row.
+ * @param {Cell} cell
+ * @returns {Ref | undefined}
+ */
+function nextInTable(cell) {
+  const [inRow, { row = 0 }] = [cells(cell.closest("tr") ?? cell), refOf(cell)];
+  const right = inRow[inRow.indexOf(cell) + 1];
+  if (right) return refOf(right);
+  return row < rowCount(cell) ? { ...refOf(inRow[0]), row: row + 1 } : undefined;
 }

@@ -41,7 +41,7 @@ const pageOf = (main, place) => place && main.querySelector(`${OWN_VIEWER} .page
 function bringIntoSight(element) {
   const view = element.closest(".view:not([hidden])");
   if (!view) return;
-  const [inner, outer, margin] = [element.getBoundingClientRect(), view.getBoundingClientRect(), 24];
+  const [inner, outer, margin] = [element.getBoundingClientRect(), view.getBoundingClientRect(), 64];
   if (inner.top < outer.top + margin || inner.bottom > outer.bottom - margin) view.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
   if (inner.left < outer.left || inner.right > outer.right) view.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
 }

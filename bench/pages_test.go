@@ -2,20 +2,23 @@ package bench
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"rohrpost/internal/einvoice/sample"
 	"rohrpost/internal/specimen"
 	"rohrpost/internal/store"
 	"rohrpost/internal/store/storetest"
 	"rohrpost/internal/testbin"
 	"rohrpost/internal/testbrowser"
-	"rohrpost/internal/testserver"
+	"rohrpost/internal/wire"
 )
 
 // timeToNext gives the time from the next key until another document is painted
@@ -28,44 +31,97 @@ const timeToNext = `void (window.took = new Promise((resolve) => addEventListene
 	resolve(performance.now() - timeStamp);
 }, {capture: true, once: true})))`
 
-// BenchmarkNextDocument releases invoices in Chromium. "looked" is a clerk who takes a
-// second over each, in which the next page is drawn ahead. "at-once" takes no time.
-func BenchmarkNextDocument(b *testing.B) {
-	const each = 12
-	b.Cleanup(testbrowser.Close)
-	for b.Loop() {
-		address := testserver.Unused(b)
-		s := &service{url: "http://" + address, transport: &http.Transport{}, site: newSite(b, "listen: "+address+`
-scenarios:
-  invoices:
-    sources: [{folder: {path: in, settle: 1ms}}]
+// noLookAhead keeps the screen from learning which page to fetch ahead.
+const noLookAhead = `((send) => void (window.fetch = (url, options) => url.includes("upcoming") ? Promise.reject() : send(url, options)))(fetch)`
+
+const verifiedInvoices = `
     catalog: invoice
-    steps: [{classify: {}}, {extract: {}}, {supplier: {}}, {check_invoice: {}}, {duplicates: {}}, {verify: {always: true}}]
-    export: [{name: archive, folder: {path: out}}]`)}
-		for i := range 2*each + 1 {
-			var pdf bytes.Buffer
-			inv, layout := specimen.Random(uint64(i+1), 10)
-			s.check(layout.PDF(&pdf, inv))
-			s.write(fmt.Sprintf("in/%02d.pdf", i), pdf.Bytes())
+    read: [{einvoice: {}}]
+    steps: [{classify: {}}, {extract: {}}, {supplier: {}}, {check_invoice: {}}, {duplicates: {}}, {verify: {always: true}}]`
+
+// newOffice returns a service that has worked on the files, in the scenario "invoices".
+func newOffice(b *testing.B, scenario string, files ...[]byte) *service {
+	s := newServiceWith(b, "scenarios:\n  invoices:\n    sources: [{folder: {path: in, settle: 1ms}}]\n    export: [{name: archive, folder: {path: out}}]"+scenario)
+	for i, content := range files {
+		s.write(fmt.Sprintf("in/%02d", i), content)
+	}
+	testbin.Run(b, s.dir, "run")
+	return s.start()
+}
+
+func printedInvoice(b *testing.B, seed, lines int) []byte {
+	var pdf bytes.Buffer
+	inv, layout := specimen.Random(uint64(seed), lines)
+	if err := layout.PDF(&pdf, inv); err != nil {
+		b.Fatal(err)
+	}
+	return pdf.Bytes()
+}
+
+// BenchmarkNextDocument releases documents in Chromium: digital invoices, and colour
+// scans of 300 dpi. "looked" is a clerk who takes a second over each, in which the
+// next page is drawn ahead. For "not-ahead", nothing is.
+func BenchmarkNextDocument(b *testing.B) {
+	const each = 8
+	b.Cleanup(testbrowser.Close)
+	release := func(b *testing.B, scenario string, file func(i int) []byte) {
+		files := make([][]byte, 2*each+2)
+		for i := range files {
+			files[i] = file(i)
 		}
-		testbin.Run(b, s.dir, "run")
-		link := regexp.MustCompile(`http\S+`).FindString(testbin.Run(b, s.dir, "user", "add", "anna", "--role", "verifier", "--link"))
-		s.start()
-		tab := testbrowser.Open(b, "de")
-		tab.Go(link)
+		s, tab := newOffice(b, scenario, files...), testbrowser.Open(b, "de")
+		tab.Go(regexp.MustCompile(`http\S+`).FindString(testbin.Run(b, s.dir, "user", "add", "anna", "--role", "verifier", "--link")))
 		tab.Until(`$(".page img").complete`)
-		for name, look := range map[string]time.Duration{"looked": time.Second, "at-once": 0} {
-			took := make([]float64, each)
-			for i := range took {
-				time.Sleep(look)
-				testbrowser.Eval[*struct{}](tab, timeToNext)
-				tab.Press("Ctrl+Enter")
-				took[i] = testbrowser.Eval[float64](tab, "took")
-			}
-			slices.Sort(took)
-			b.ReportMetric(took[each/2], name+"-median-ms")
-			b.ReportMetric(took[each-1], name+"-slowest-ms")
+		report := func(name string, took []float64) {
+			b.ReportMetric(slices.Sorted(slices.Values(took))[len(took)/2], name+"-median-ms")
+			b.ReportMetric(slices.Max(took), name+"-slowest-ms")
 		}
+		report("looked", timeReleases(tab, each))
+		testbrowser.Eval[any](tab, noLookAhead)
+		report("not-ahead", timeReleases(tab, 1+each)[1:]) // the first was fetched ahead
+		b.ReportMetric(0, "ns/op")
+	}
+	b.Run("digital", func(b *testing.B) {
+		release(b, verifiedInvoices, func(i int) []byte { return printedInvoice(b, i+1, 10) })
+	})
+	b.Run("scan", func(b *testing.B) {
+		scan := scannedLetters(b, "jpeg", 1)
+		release(b, "\n    steps: [{ocr: {}}, {verify: {always: true}}]", func(i int) []byte { return fmt.Appendf(slices.Clip(scan), "%% %d\n", i) })
+	})
+}
+
+func timeReleases(tab *testbrowser.Tab, count int) (took []float64) {
+	for range count {
+		time.Sleep(time.Second)
+		testbrowser.Eval[any](tab, timeToNext)
+		tab.Press("Ctrl+Enter")
+		took = append(took, testbrowser.Eval[float64](tab, "took"))
+	}
+	return took
+}
+
+// BenchmarkTyping has the server's answer to a change on the verification screen,
+// for short and long invoices. 1,700 printed lines are 50 pages.
+func BenchmarkTyping(b *testing.B) {
+	for _, c := range []struct {
+		name    string
+		invoice []byte
+	}{
+		{"xml-10-lines", []byte(sample.UBL("X-1", 10))}, {"xml-5000-lines", []byte(sample.UBL("X-1", 5000))},
+		{"pdf-10-lines", printedInvoice(b, 1, 10)}, {"pdf-1700-lines", printedInvoice(b, 1, 1700)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			s := newOffice(b, verifiedInvoices, c.invoice)
+			var list struct{ Documents []wire.Document }
+			s.check(json.Unmarshal(s.must(http.MethodGet, "/api/v1/documents", nil), &list))
+			d, took := list.Documents[0], make([]time.Duration, 11)
+			for i := range took {
+				change := url.QueryEscape(fmt.Sprintf(`[{"kind": "enter", "field": "order_number", "text": "B-%d"}]`, i))
+				took[i] = s.timed(http.MethodPost, fmt.Sprintf("/verify/%s/draft?version=%d&revision=%d&changes=%s", d.ID, d.Version, i, change))
+			}
+			b.ReportMetric(milliseconds(median(took)), "ms-change")
+			b.ReportMetric(0, "ns/op")
+		})
 	}
 }
 

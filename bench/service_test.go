@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +22,7 @@ import (
 	"rohrpost/internal/store/storetest"
 	"rohrpost/internal/testbin"
 	"rohrpost/internal/testserver"
+	"rohrpost/internal/wire"
 )
 
 const uploadClients = 32
@@ -34,8 +37,12 @@ type service struct {
 }
 
 func newService(b *testing.B, settings string) *service {
+	return newServiceWith(b, settings+"scenarios: {invoices: {}, empty: {}}")
+}
+
+func newServiceWith(b *testing.B, config string) *service {
 	address := testserver.Unused(b)
-	s := &service{site: newSite(b, settings+"listen: "+address+"\nscenarios: {invoices: {}, empty: {}}"), url: "http://" + address}
+	s := &service{site: newSite(b, "listen: "+address+"\n"+config), url: "http://" + address}
 	s.token = strings.TrimSpace(testbin.Run(b, s.dir, "token", "create", "--role", "admin"))
 	s.transport = &http.Transport{MaxIdleConnsPerHost: uploadClients, WriteBufferSize: 32 << 10}
 	return s
@@ -64,10 +71,28 @@ func (s *service) call(method, path string, body io.Reader) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode > http.StatusCreated {
+	if err == nil && response.StatusCode >= http.StatusBadRequest {
 		err = fmt.Errorf("%s: %s", response.Status, answer)
 	}
 	return answer, err
+}
+
+func (s *service) must(method, path string, body io.Reader) []byte {
+	answer, err := s.call(method, path, body)
+	s.check(err)
+	return answer
+}
+
+func (s *service) timed(method, path string) time.Duration {
+	began := time.Now()
+	s.must(method, path, nil)
+	return time.Since(began)
+}
+
+func (s *service) courier(flags ...string) *exec.Cmd {
+	cmd := s.command(append([]string{"courier", "--server", s.url, "--scenario", "invoices", "--in", "in", "--out", "out", "--settle", "0s"}, flags...)...)
+	cmd.Env = append(os.Environ(), "ROHRPOST_TOKEN="+s.token)
+	return cmd
 }
 
 func (s *service) upload(body io.Reader) error {
@@ -147,8 +172,7 @@ func BenchmarkLargeUpload(b *testing.B) {
 func BenchmarkCourier(b *testing.B) {
 	for b.Loop() {
 		s := newService(b, "").start()
-		courier := s.command("courier", "--server", s.url, "--scenario", "invoices", "--in", "in", "--out", "out", "--settle", "0s")
-		courier.Env = append(os.Environ(), "ROHRPOST_TOKEN="+s.token)
+		courier := s.courier()
 		s.check(courier.Start())
 		b.Cleanup(func() { _ = courier.Wait() })
 		took := make([]time.Duration, 101)
@@ -160,6 +184,48 @@ func BenchmarkCourier(b *testing.B) {
 		took = took[1:] // the first waited for the courier to start
 		b.ReportMetric(milliseconds(median(took)), "ms-median")
 		b.ReportMetric(milliseconds(slices.Max(took)), "ms-slowest")
+	}
+}
+
+// BenchmarkCourierFolder sends a full folder, and brings it back.
+func BenchmarkCourierFolder(b *testing.B) {
+	for _, count := range []int{100, 3000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			s := newService(b, "").start()
+			s.fillWithPairs("in", count)
+			began := time.Now()
+			s.check(s.courier("--once", "--index", "json").Run())
+			b.ReportMetric(float64(count)/time.Since(began).Seconds(), "documents/s")
+			b.ReportMetric(0, "ns/op")
+			indexes, _ := filepath.Glob(s.path("out/*.index.json"))
+			if len(indexes) != count {
+				b.Fatalf("%d of %d documents came back", len(indexes), count)
+			}
+		})
+	}
+}
+
+// BenchmarkLargeBatch has the calls and pages for one batch, up to the most documents that it may have.
+func BenchmarkLargeBatch(b *testing.B) {
+	const part = "--rohrpost-edge\r\nContent-Disposition: form-data; name=file; filename=a.txt\r\n\r\ntext\r\n"
+	for _, count := range []int{100, 10_000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			s := newServiceWith(b, "scenarios: {plain: {}, checked: {steps: [{verify: {always: true}}]}}").start()
+			send := func(scenario string) string {
+				var batch wire.Accepted
+				form := strings.NewReader(strings.Repeat(part, count) + "--rohrpost-edge--\r\n")
+				s.check(json.Unmarshal(s.must(http.MethodPost, wire.Root+"/scenarios/"+scenario+"/batches", form), &batch))
+				s.must(http.MethodGet, wire.BatchPath(batch.ID)+"?wait=5m", nil)
+				return batch.ID
+			}
+			began, plain := time.Now(), wire.BatchPath(send("plain"))
+			b.ReportMetric(milliseconds(time.Since(began)), "ms-processed")
+			b.ReportMetric(milliseconds(s.timed(http.MethodGet, plain)), "ms-get")
+			b.ReportMetric(milliseconds(s.timed(http.MethodPost, plain+"/fetched")), "ms-confirm")
+			b.ReportMetric(milliseconds(s.timed(http.MethodGet, "/verify?batch="+send("checked"))), "ms-next-in-batch")
+			b.ReportMetric(milliseconds(s.timed(http.MethodGet, "/verify")), "ms-next-in-queue")
+			b.ReportMetric(0, "ns/op")
+		})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -53,7 +54,7 @@ func validateCommand(a *app) *cobra.Command {
 				}
 				v.finder.Limits = file.Limits
 			}
-			return v.run(cmd, paths)
+			return v.run(cmd, expandPatterns(paths))
 		},
 	}
 	cmd.Flags().BoolVar(&v.json, "json", false, "print one line of JSON for each file")
@@ -73,38 +74,53 @@ func (v *validation) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	v.finder.Pool = pages.NewPool()
-	files := blob.Open(scratch).NewWriter()
-	defer func() { _ = errors.Join(v.finder.Pool.Close(), files.Close(), os.RemoveAll(scratch)) }() // the reports are out by then
+	blobs := blob.Open(scratch)
+	defer func() { _ = errors.Join(v.finder.Pool.Close(), os.RemoveAll(scratch)) }() // the reports are out by then
 
-	var worst exitCode
-	for _, path := range paths {
-		report, err := v.check(cmd.Context(), &doc.Document{Storage: files}, path)
-		if err != nil {
-			if cmd.Context().Err() != nil {
+	type outcome struct {
+		report *rules.Report
+		err    error
+	}
+	ctx, worst := cmd.Context(), exitCode(0)
+	for path, o := range inOrder(ctx, paths, filesAtOnce(), func(path string) outcome {
+		files := blobs.NewWriter()
+		defer files.Close()
+		report, err := v.check(ctx, &doc.Document{Storage: files}, path)
+		return outcome{report, err}
+	}) {
+		switch {
+		case ctx.Err() != nil:
+		case o.err != nil:
+			cmd.PrintErrln(o.err)
+			worst = exitNotValidated
+		default:
+			o.report.Input, worst = path, max(worst, exitFor(o.report.Verdict))
+			if err := v.write(cmd.OutOrStdout(), o.report); err != nil {
 				return err
 			}
-			cmd.PrintErrln(err)
-			worst = exitNotValidated
-			continue
-		}
-		report.Input = path
-		write := report.WriteText
-		if v.json {
-			write = report.WriteJSON
-		}
-		if err := write(cmd.OutOrStdout(), v.lang); err != nil {
-			return err
-		}
-		if report.Verdict == rules.NotAnEInvoice {
-			worst = max(worst, exitNoEInvoice)
-		} else if !report.Verdict.Passed() {
-			worst = max(worst, exitInvalid)
 		}
 	}
-	if worst == 0 {
-		return nil
+	if worst == 0 || ctx.Err() != nil {
+		return ctx.Err()
 	}
 	return worst
+}
+
+func exitFor(verdict rules.Verdict) exitCode {
+	switch {
+	case verdict.Passed():
+		return 0
+	case verdict == rules.NotAnEInvoice:
+		return exitNoEInvoice
+	}
+	return exitInvalid
+}
+
+func (v *validation) write(w io.Writer, report *rules.Report) error {
+	if v.json {
+		return report.WriteJSON(w, v.lang)
+	}
+	return report.WriteText(w, v.lang)
 }
 
 // check fails only for what is not the file's own fault.
@@ -127,5 +143,5 @@ func (v *validation) check(ctx context.Context, d *doc.Document, path string) (*
 	} else if err != nil {
 		return nil, err
 	}
-	return found.Check(), ctx.Err()
+	return found.Check(), nil
 }

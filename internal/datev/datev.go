@@ -103,11 +103,11 @@ var (
 )
 
 // currencies are those in use that DATEV's schema lists.
-const currencies = `AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF
+var currencies = strings.Fields(`AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD CAD CDF CHF
 	CLP CNH CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GNF GTQ GYD HKD HNL HTG HUF IDR ILS
 	INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR
 	MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SOS SRD
-	SSP SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF YER ZAR ZMW`
+	SSP SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF YER ZAR ZMW`)
 
 type preparation struct {
 	Booking
@@ -184,7 +184,7 @@ func (p *preparation) money() {
 	switch p.currency = p.value("currency"); {
 	case p.currency == "":
 		p.flag(doc.Error, "currency", needed.With())
-	case !slices.Contains(strings.Fields(currencies), p.currency):
+	case !slices.Contains(currencies, p.currency):
 		p.flag(doc.Error, "currency", badCurrency.With("value", p.currency))
 	case p.currency != homeCurrency:
 		if rate := p.amount("exchange_rate").Round(ratePlaces); rate.IsPositive() && rate.LessThan(rateLimit) {

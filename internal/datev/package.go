@@ -2,6 +2,7 @@ package datev
 
 import (
 	"archive/zip"
+	"compress/flate"
 	"fmt"
 	"io"
 	"strconv"
@@ -23,6 +24,7 @@ const (
 
 	mostImages     = 49 // a document has 50 extensions, and the ledger is one
 	largestPackage = 465_000_000
+	smallImages    = 64 << 10 // up to which setting up another compressor does not pay
 )
 
 // Image is a file that shows the invoice.
@@ -66,6 +68,9 @@ func (b *Booking) WritePackage(w io.Writer, p Package) error {
 		if err := add(p.ledgerName(), zip.Deflate, b.writeLedger); err != nil {
 			return err
 		}
+	}
+	if size > smallImages { // scans are compressed already, and trying hard takes many times as long
+		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
 	}
 	for i, image := range p.Images {
 		if err := add(p.imageName(i), zip.Deflate, image.Write); err != nil {

@@ -41,7 +41,7 @@ var (
 // xrechnungLevels are the standard's rules that KoSIT's validator weighs otherwise.
 var xrechnungLevels = map[string]doc.Level{
 	"BR-CL-21": doc.Warning, "BR-CL-23": doc.Warning, "UBL-CR-646": doc.Error,
-	"CII-SR-452": doc.Error, "CII-SR-453": doc.Error, "CII-SR-454": doc.Error, "CII-SR-465": doc.Error, "CII-SR-466": doc.Error,
+	"CII-SR-452": doc.Error, "CII-SR-453": doc.Error, "CII-SR-454": doc.Error,
 }
 
 const correction = "384"

@@ -61,7 +61,7 @@ type Config struct {
 	Files     doc.Selection `yaml:"files" doc:"The images. By default the PDFs and scans, and an e-invoice that came as bare XML."`
 	datev.Client
 
-	Fields      spec.Map[string] `yaml:"fields" doc:"Expressions for the values that are not in the fields of the invoice catalog, by those fields' names, and for exchange_rate."`
+	Fields      spec.Map[string] `yaml:"fields" doc:"Expressions for the values that are not in the fields of the invoice catalog, by those fields' names, and for exchange_rate, which is what one euro costs in the invoice's currency."`
 	Text        string           `yaml:"text" doc:"An expression for the booking text. By default the seller's name."`
 	Account     string           `yaml:"account" doc:"An expression for the expense account. Like the three below, it is worked out for each row of the table taxes."`
 	TaxKey      string           `yaml:"tax_key" doc:"An expression for the tax key (BU-Schlüssel)."`

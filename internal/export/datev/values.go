@@ -1,6 +1,7 @@
 package datev
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,6 +21,8 @@ import (
 
 const taxes = "taxes"
 
+var fieldNames = slices.Sorted(maps.Keys(datev.Fields))
+
 var notWorkedOut = i18n.Define("datev_value", "A value for DATEV cannot be worked out: {cause}", "Ein Wert für DATEV lässt sich nicht ermitteln: {cause}")
 
 // values takes what is to be booked from a document.
@@ -36,7 +39,7 @@ func compile(c Config, env component.Env, faults *spec.Faults) *values {
 		if _, known := datev.Fields[name]; known {
 			v.fields[name], err = header.Expr(source)
 		} else {
-			err = spec.Unknown("field", name, slices.Sorted(maps.Keys(datev.Fields)))
+			err = spec.Unknown("field", name, fieldNames)
 		}
 		faults.Add(err, "fields", name)
 	}
@@ -61,7 +64,7 @@ func compile(c Config, env component.Env, faults *spec.Faults) *values {
 
 func (v *values) of(ctx context.Context, d *doc.Document) (invoice datev.Invoice, err error) {
 	invoice.Fields = map[string]doc.Value{}
-	for _, name := range slices.Sorted(maps.Keys(datev.Fields)) {
+	for _, name := range fieldNames {
 		if invoice.Fields[name], err = v.field(ctx, d, name); err != nil {
 			return invoice, fmt.Errorf("%s: %w", name, err)
 		}
@@ -71,11 +74,17 @@ func (v *values) of(ctx context.Context, d *doc.Document) (invoice datev.Invoice
 		return invoice, err
 	}
 
+	invoice.Parts, err = v.parts(ctx, d, invoice.Fields["gross_total"])
+	return invoice, err
+}
+
+// parts has one for each tax row, with the accounts that the settings give it.
+func (v *values) parts(ctx context.Context, d *doc.Document, total doc.Value) (parts []datev.Part, err error) {
 	rows := d.Tables[taxes]
 	if len(rows) == 0 { // the whole invoice is one part, at a rate that is not known
-		gross, _ := invoice.Fields["gross_total"].Decimal()
+		gross, _ := total.Decimal()
 		tax, _ := d.Get("tax_total").Decimal()
-		invoice.Parts = []datev.Part{{Gross: gross, Tax: tax}}
+		parts = []datev.Part{{Gross: gross, Tax: tax}}
 		d = d.Clone()
 		d.AddRow(taxes, doc.Row{"base_amount": d.Fields["net_total"], "tax_amount": d.Fields["tax_total"]})
 	}
@@ -83,20 +92,19 @@ func (v *values) of(ctx context.Context, d *doc.Document) (invoice datev.Invoice
 		base, _ := row["base_amount"].Value.Decimal()
 		tax, _ := row["tax_amount"].Value.Decimal()
 		rate, stated := row["rate"].Value.Decimal()
-		invoice.Parts = append(invoice.Parts, datev.Part{Row: i + 1, Gross: base.Add(tax), Tax: tax, Rate: decimal.NullDecimal{Decimal: rate, Valid: stated}})
+		parts = append(parts, datev.Part{Row: i + 1, Gross: base.Add(tax), Tax: tax, Rate: decimal.NullDecimal{Decimal: rate, Valid: stated}})
 	}
-	for i := range invoice.Parts {
-		part := &invoice.Parts[i]
-		for j, into := range []*string{&part.Account, &part.TaxKey, &part.CostCentre, &part.CostCentre2} {
-			if err := v.setting(ctx, d, partSettings[j], i+1, into); err != nil {
-				return invoice, err
-			}
+	for i := range parts {
+		part, row := &parts[i], i+1
+		if err := cmp.Or(
+			v.setting(ctx, d, "account", row, &part.Account), v.setting(ctx, d, "tax_key", row, &part.TaxKey),
+			v.setting(ctx, d, "cost_centre", row, &part.CostCentre), v.setting(ctx, d, "cost_centre2", row, &part.CostCentre2),
+		); err != nil {
+			return nil, err
 		}
 	}
-	return invoice, nil
+	return parts, nil
 }
-
-var partSettings = []string{"account", "tax_key", "cost_centre", "cost_centre2"}
 
 func (v *values) field(ctx context.Context, d *doc.Document, name string) (value doc.Value, err error) {
 	if expr, mapped := v.fields[name]; !mapped {

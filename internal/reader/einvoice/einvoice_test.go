@@ -255,6 +255,7 @@ func BenchmarkRead(b *testing.B) {
 	reader := componenttest.Build(b, einvoice.Kind(pagestest.Pool), "{}", componenttest.Env(b))
 	for _, lines := range []int{10, 1000, 10_000} {
 		d := einvoicetest.Document(b, "a.xml", []byte(sample.CII("R-1", lines)))
+		d.Files[0].SHA256 = "" // or the invoice would be recalled rather than parsed
 		b.Run(fmt.Sprint("lines=", lines), func(b *testing.B) {
 			for b.Loop() {
 				if _, err := reader.Read(b.Context(), d.Clone()); err != nil {

@@ -14,7 +14,7 @@ import (
 // way to a field of the same name.
 const (
 	documentName = "document" // document.id is always the fact
-	fieldsName   = "fields"   // fields.id and fields["Order no."] are always the header field
+	fieldsName   = "fields"   // fields.id is always the header field
 	rowName      = "row"      // the number of the row, in an expression for rows
 )
 

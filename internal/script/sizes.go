@@ -14,10 +14,13 @@ import (
 
 // The checks are called like operators, with the size and what it is about.
 const (
-	sizeOfText  = "size of text"
-	sizeOfBytes = "size of bytes"
-	sizeOfArray = "size of array"
+	sizeOfBytes   = "size of bytes"
+	sizeOfNumbers = "size of numbers"
+	sizeOfArray   = "size of array"
 )
+
+// itemSizes is the memory that each item takes.
+var itemSizes = map[string]int{sizeOfBytes: 1, sizeOfNumbers: 8, sizeOfArray: 64}
 
 func checkSize(callee ast.Expression, arguments []ast.Expression) {
 	if len(arguments) == 0 {
@@ -36,11 +39,13 @@ func checkSize(callee ast.Expression, arguments []ast.Expression) {
 	}
 	switch size := arguments[0]; {
 	case name == ".repeat" && repeatable(owner):
-		arguments[0] = operatorCall(size, sizeOfText, size, owner)
+		arguments[0] = operatorCall(size, sizeOfBytes, size, owner)
 	case name == ".repeat", name == ".padStart", name == ".padEnd", name == "ArrayBuffer", name == "Uint8Array":
 		arguments[0] = operatorCall(size, sizeOfBytes, size)
-	case name == "Array" && len(arguments) == 1, name == ".from" && isNamed(owner, "Array"), isTypedArray(name):
+	case name == "Array" && len(arguments) == 1, name == ".from" && isNamed(owner, "Array"):
 		arguments[0] = operatorCall(size, sizeOfArray, size)
+	case isTypedArray(name):
+		arguments[0] = operatorCall(size, sizeOfNumbers, size)
 	}
 }
 
@@ -64,22 +69,18 @@ func checkLength(e *ast.AssignExpression) {
 // sizeCheck returns a function that hands its first argument back, unless that is
 // more than the script's memory has room for. It is nil for any other name.
 func (r *run) sizeCheck(name string) goja.Value {
-	const itemSize = 64
-	if name != sizeOfText && name != sizeOfBytes && name != sizeOfArray {
+	if itemSizes[name] == 0 {
 		return nil
 	}
 	return r.function(func(c call) any {
-		size, owner, each := c.Argument(0), c.Argument(1), 1
-		switch {
-		case name == sizeOfText && goja.IsString(owner):
-			each = len(owner.String())
-		case name == sizeOfArray && len(c.Arguments) > 1 && !isArray(owner):
-			return size // a length of something else
-		case name == sizeOfArray:
-			each = itemSize
-		}
+		size, owner, each := c.Argument(0), c.Argument(1), itemSizes[name]
 		count := size
-		if isClass(size, "Object") && rowOf(size) == nil {
+		switch {
+		case name == sizeOfBytes && goja.IsString(owner):
+			each = len(owner.String())
+		case name == sizeOfArray && (goja.IsString(size) || len(c.Arguments) > 1 && !isArray(owner)):
+			return size // the characters of a text, or the length of something else
+		case isClass(size, "Object"):
 			count = member(size, "length") // as in Array.from({length: n})
 		}
 		if count != nil && (goja.IsNumber(count) || goja.IsString(count)) && count.ToFloat()*float64(each) > float64(r.grants.Memory) {

@@ -57,6 +57,7 @@ func TestValues(t *testing.T) {
 		"`${a} and ` + b + fields.out":                                                   "0.10 and 0.2",
 		`(tables.lines[tables.lines.length - 1].amount += 1)`:                            "10.95",
 		`["ab".repeat(2), Array(2).fill(1), Array(...[1, 2]), Array.from(tables.lines).length, Array.from(new Set("aa")), ({}).length = 2e9].join()`: "abab,1,1,1,2,2,a,2000000000",
+		`Array.from("4006381333931").length + new Uint32Array(1e7).length`:                                                                           "10000013",
 		`fields.missing + 1`:                                                      "",
 		`fields.missing >= 0`:                                                     "false",
 		`fields.count + 1 + "x" + (7 % 4) + -(2n)`:                                "4x3-2",

@@ -33,7 +33,7 @@ func build(config spec.Map[string], env component.Env) (component.Step, error) {
 	for key, source := range config.All() {
 		a := assignment{field: key}
 		var err error
-		if table, column, dotted := strings.Cut(key, "."); dotted && env.Catalogs.CheckField(key) != nil {
+		if table, column, dotted := strings.Cut(key, "."); dotted {
 			a.table, a.field, err = table, column, env.Catalogs.CheckTable(table)
 		}
 		if err == nil {

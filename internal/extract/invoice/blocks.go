@@ -165,7 +165,7 @@ func aligned(a, b doc.Box) bool {
 // blockAround climbs from the first line of an address to the name over it.
 func (r *reader) blockAround(first layout.Span, senders map[*layout.Row]layout.Span) *block {
 	const mostNames = 4
-	b := &block{}
+	b, opened := &block{}, false
 	for at := first; len(b.names) < mostNames; {
 		above, found := r.Above(at, 2*looseGap)
 		if !found {
@@ -186,6 +186,10 @@ func (r *reader) blockAround(first layout.Span, senders map[*layout.Row]layout.S
 		if _, firm := legalForm(name); !named && !saluted && !r.isAddressLine(above) && !isRegistration(above) || !firm && slices.ContainsFunc(b.names, isFirm) && gap > lineGap/2 {
 			break
 		}
+		if opened && !isFirm(name) { // only a firm stands over a line such as "Herrn"
+			break
+		}
+		opened = saluted && !named
 		if b.saluted = b.saluted || saluted; named {
 			b.names = append([]layout.Span{name}, b.names...)
 		}

@@ -26,8 +26,6 @@ var (
 	discountDeadline = i18n.Define("invoice_discount_deadline", "it may be the last day for the cash discount", "könnte die Skontofrist sein")
 )
 
-const monthDays = 31
-
 func (r *reader) readDates(numbers []layout.Span) {
 	issued := extract.Rank(r.issueDates(numbers))
 	due, discounted := r.dueDates()
@@ -41,34 +39,8 @@ func (r *reader) readDates(numbers []layout.Span) {
 	r.set("invoice_date", r.code().settle(issued, r.code().InvoiceDate))
 	r.doubtIssueDate(issued.Best())
 	r.set("delivery_date", delivered.SureCell())
-	date := r.Fields["invoice_date"]
-	for i, c := range due {
-		if c.Value.String() < date.Value.String() {
-			due[i].Doubt = dueTooEarly.With()
-		} else if c.Value == addDays(date.Value, terms.days) {
-			due[i].Proven, due[i].Score = true, max(c.Score, 1)
-		}
-	}
-	r.set("due_date", after(date, terms.days, terms.at))
-	r.set("due_date", faintless(due).Cell())
-	if counted := r.Fields["due_date"]; len(due) == 0 {
-		for _, other := range r.strayDates() {
-			if day := other.Readings[0].String(); day > date.Value.String() && day != counted.Value.String() && day <= addDays(counted.Value, monthDays).String() {
-				r.doubt("due_date", otherDate.With("other", day))
-			}
-		}
-	}
-	if len(due) > 1 && due[1].Score >= extract.Convincing && !due[0].Proven {
-		r.doubt("due_date", secondDeadline.With("other", due[1].Value.String()))
-	}
-	if given := r.Fields["due_date"].Value; terms.discount.Row != nil && (len(discounted) == 0 && terms.discountDays < 0 || given == addDays(date.Value, terms.discountDays)) {
-		r.doubt("due_date", discountDeadline.With())
-	}
-	if terms.discount.Row != nil {
-		r.set("discount_percent", extract.Choice{{At: terms.discount.Span, Value: terms.discount.Value, Score: 1, Reason: inTerms.With()}}.SureCell())
-		r.set("discount_date", after(date, terms.discountDays, terms.discount.Span))
-		r.set("discount_date", discounted.SureCell())
-	}
+	r.readDueDate(due, terms)
+	r.readDiscount(due.Best().At, discounted, terms)
 }
 
 // doubtIssueDate doubts a day that is only called "Date", or nothing at all, where an

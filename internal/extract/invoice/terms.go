@@ -12,6 +12,50 @@ import (
 	"rohrpost/internal/extract/layout"
 )
 
+// readDueDate takes the day that is printed, or else counts it from the terms.
+func (r *reader) readDueDate(due extract.Choice, terms periods) {
+	const month = 31 // days
+	date := r.Fields["invoice_date"]
+	counted := after(date, terms.days, terms.at)
+	for i, c := range due {
+		if c.Value.String() < date.Value.String() {
+			due[i].Doubt = dueTooEarly.With()
+		} else if c.Value == addDays(date.Value, terms.days) {
+			due[i].Proven, due[i].Score = true, max(c.Score, 1)
+		}
+	}
+	r.set("due_date", counted)
+	r.set("due_date", faintless(due).Cell())
+	if len(due) > 1 && due[1].Score >= extract.Convincing && !due[0].Proven {
+		r.doubt("due_date", secondDeadline.With("other", due[1].Value.String()))
+	}
+	for _, other := range r.strayDates() {
+		day := other.Readings[0].String()
+		if len(due) == 0 && day > date.Value.String() && day != counted.Value.String() && day <= addDays(counted.Value, month).String() {
+			r.doubt("due_date", otherDate.With("other", day))
+		}
+	}
+}
+
+// readDiscount reads the cash discount, and doubts a due date that may be its last day.
+func (r *reader) readDiscount(due layout.Span, discounted extract.Choice, terms periods) {
+	if !due.IsEmpty() {
+		if heading, found := r.LabelOf(due); found && heading.Row != due.Row && r.says(heading.Row.All(), "discount") {
+			r.doubt("due_date", discountDeadline.With())
+		}
+	}
+	if terms.discount.Row == nil {
+		return
+	}
+	date := r.Fields["invoice_date"]
+	if len(discounted) == 0 && terms.discountDays < 0 || r.Fields["due_date"].Value == addDays(date.Value, terms.discountDays) {
+		r.doubt("due_date", discountDeadline.With())
+	}
+	r.set("discount_percent", extract.Choice{{At: terms.discount.Span, Value: terms.discount.Value, Score: 1, Reason: inTerms.With()}}.SureCell())
+	r.set("discount_date", after(date, terms.discountDays, terms.discount.Span))
+	r.set("discount_date", discounted.SureCell())
+}
+
 // dueDates returns the days by which to pay in full, and those for a cash discount.
 func (r *reader) dueDates() (due, discounted extract.Choice) {
 	const deadline, onDay, leadWords = 0.85, 0.75, 4

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/ultraviolet/layout"
 	"pgregory.net/rapid"
 
 	"rohrpost/internal/doc"
@@ -126,4 +127,25 @@ func TestADoubtHidesNoLowConfidence(t *testing.T) {
 			t.Errorf("a word at %v with a colon at %v has legibility %v", c.word, c.colon, got)
 		}
 	}
+}
+
+func FuzzNumbersAndDatesLieWithinTheirRow(f *testing.F) {
+	f.Add("1.234,56 €  (5.00)  1 000,00  19 %  € - 3,-  12,50-", false)
+	f.Add("4. Januar 2027 - 3/10/26  Jan 4th, 2027  2027-01-04T12:00  04,01.27  1.234.56", true)
+	f.Fuzz(func(t *testing.T, text string, scanned bool) {
+		pages := layouttest.Pages("a.pdf", text)
+		pages[0].Recognized = scanned
+		for _, row := range New(pages, nil).Rows {
+			for _, n := range row.Numbers {
+				if !row.All().Contains(n.Span) || n.IsBlank() || n.Value.IsZero() {
+					t.Errorf("the number %+v in %q", n, row.Text)
+				}
+			}
+			for _, d := range row.Dates {
+				if !row.All().Contains(d.Span) || len(d.Readings) == 0 {
+					t.Errorf("the date %q in %q", d.Text(), row.Text)
+				}
+			}
+		}
+	})
 }

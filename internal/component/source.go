@@ -56,6 +56,12 @@ type Incoming struct {
 	Open func() (io.ReadCloser, error)
 }
 
+// Taker is a source that removes files from folders of this machine.
+type Taker interface {
+	// TakesFrom reports whether files in dir, an absolute path, could be among them.
+	TakesFrom(dir string) bool
+}
+
 // Sampler is a source that can say what it would deliver for a file, with the
 // index beside it, so that `try` and `test` see what `run` would.
 type Sampler interface {

@@ -3,16 +3,12 @@ package config
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"rohrpost/internal/blob"
 	"rohrpost/internal/component"
+	"rohrpost/internal/durable"
 )
 
 const probeTime = 30 * time.Second
@@ -38,7 +34,7 @@ func (c *compiler) probe(ctx context.Context) {
 }
 
 func (c *compiler) probeSettings(ctx context.Context) {
-	c.fail(path{"data"}, probeFolder(string(c.file.Data)))
+	c.fail(path{"data"}, durable.Writable(string(c.file.Data)))
 	if files := c.file.TLS; files != nil {
 		_, err := tls.LoadX509KeyPair(string(files.Cert), string(files.Key))
 		c.fail(path{"tls"}, err)
@@ -46,16 +42,4 @@ func (c *compiler) probeSettings(ctx context.Context) {
 	if c.file.Blobs != nil {
 		c.fail(path{"blobs"}, blob.ProbeBucket(ctx, *c.file.Blobs))
 	}
-}
-
-// probeFolder makes sure that dir can be written to, or be made.
-func probeFolder(dir string) error {
-	probe, err := os.CreateTemp(dir, ".check-*")
-	if errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
-		return probeFolder(filepath.Dir(dir))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write to %s: %w", dir, errors.Unwrap(err))
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }

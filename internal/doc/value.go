@@ -128,20 +128,24 @@ func Parse(t Type, text string) (Value, error) {
 	return Value{}, fmt.Errorf("%q is not a valid %s", text, t)
 }
 
-// The bounds keep 1e999999999 from being written out.
-var machineNumber = regexp.MustCompile(`^[+-]?(\d{1,60}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?\d{1,2})?$`)
+// The short exponent keeps 1e999999999 from being written out.
+var machineNumber = regexp.MustCompile(`^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d\d?)?$`)
+
+// longestNumber is far more than any amount needs, and keeps arithmetic quick.
+const longestNumber = 128
 
 func parseMachine(t Type, text string) (Value, bool) {
 	switch t {
 	case Integer, Decimal:
-		if !machineNumber.MatchString(text) {
+		if len(text) > longestNumber || !machineNumber.MatchString(text) {
 			return Value{}, false
 		}
 		n, err := decimal.NewFromString(text)
 		if t == Integer {
 			return IntegerValue(n.IntPart()), err == nil && n.IsInteger() && n.BigInt().IsInt64()
 		}
-		return DecimalValue(n), err == nil
+		v := DecimalValue(n)
+		return v, err == nil && len(v.text) <= longestNumber
 	case Date, DateTime:
 		moment, ok := parseISO(text)
 		if t == Date {

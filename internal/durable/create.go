@@ -2,8 +2,11 @@ package durable
 
 import (
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
 	"syscall"
 )
@@ -27,4 +30,35 @@ func Create(path string, content io.Reader) error {
 		_ = os.Remove(path) // the first error is the one to tell
 	}
 	return err
+}
+
+// Writable makes sure that dir can be written to, or be made.
+func Writable(dir string) error {
+	probe, err := os.CreateTemp(dir, ".rohrpost-check-*")
+	if errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir) {
+		return Writable(filepath.Dir(dir))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write to %s: %w", dir, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+// WriteNew gives a private file its name only once it is whole and
+func WriteNew(path string, write func(io.Writer) error) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s is there already, and was left as it is", path)
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(partial.Name()) //nolint:errcheck // it is gone if all went well
+	if err := errors.Join(write(partial), partial.Sync(), partial.Close()); err != nil {
+		return err
+	}
+	if err := Rename(partial.Name(), path); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
 }

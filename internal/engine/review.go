@@ -9,7 +9,6 @@ import (
 	"rohrpost/internal/component"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
-	"rohrpost/internal/locale"
 	"rohrpost/internal/store"
 )
 
@@ -71,28 +70,7 @@ func logChanges(r *store.Record, actor string, draft *doc.Document) {
 	}
 }
 
-// Enter writes what a person typed, or pointed at, into a cell. Text that is no
-// value of the field's type is refused, and says why.
-func Enter(d *doc.Document, ref doc.Ref, typed string, place doc.Place, l locale.Locale, actor string) error {
-	field := d.Declared(ref)
-	if field == nil || ref.Table != "" && (ref.Row < 1 || ref.Row > len(d.Tables[ref.Table])) {
-		return Refusal{noSuchCell.With("field", ref.String())}
-	}
-	value, problem := l.Read(field.Type, strings.TrimSpace(typed))
-	if !problem.IsZero() {
-		return Refusal{problem}
-	}
-	cell := d.At(ref)
-	if !cell.Value.Equal(value) || place != (doc.Place{}) {
-		cell = doc.Cell{Value: value, Reason: enteredBy.With("by", actor), Place: place, Others: cell.Others}
-	}
-	cell.Confirmed, cell.Doubtful = true, false
-	d.SetAt(ref, cell)
-	return nil
-}
-
 var (
-	noSuchCell         = i18n.Define("no_such_cell", "The document has no {field}.", "Das Dokument hat kein Feld {field}.")
 	backToVerification = i18n.Define("back_to_verification", "It has not been approved yet.", "Es wurde noch nicht freigegeben.")
 	openFinding        = i18n.Define("open_finding", "The finding {code} is open; correct it, or override it with a reason: {finding}",
 		"Der Befund {code} ist offen; bitte korrigieren oder mit Begründung übergehen: {finding}")

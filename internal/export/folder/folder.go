@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -101,16 +100,11 @@ func (e *exporter) mayMake(ctx context.Context) (bool, error) {
 
 // Probe implements [component.Prober].
 func (e *exporter) Probe(ctx context.Context) error {
-	file, err := os.CreateTemp(e.root, ".rohrpost-check-*")
-	if errors.Is(err, fs.ErrNotExist) {
-		may, err := e.mayMake(ctx)
-		if !may {
+	if _, err := os.Stat(e.root); errors.Is(err, fs.ErrNotExist) {
+		if may, err := e.mayMake(ctx); !may {
 			return cmp.Or(err, publish.Missing(e.root))
 		}
 		e.log.Info("an export folder will be made on first use", "folder", e.root)
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("files cannot be written to %s: %w", e.root, err)
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	return durable.Writable(e.root)
 }

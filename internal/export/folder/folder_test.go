@@ -209,6 +209,17 @@ func TestAFolderThatHasGoneIsNotMadeAgain(t *testing.T) {
 	f.want("scan.txt")
 }
 
+func TestAFolderThatCouldNotBeMadeFailsTheProbe(t *testing.T) {
+	env := componenttest.Env(t)
+	if err := os.WriteFile(filepath.Join(env.Dir, "taken"), nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	exporter := componenttest.Build(t, folder.Kind, "taken/out", env)
+	if err := exporter.(component.Prober).Probe(t.Context()); !strings.Contains(fmt.Sprint(err), "cannot write") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAFolderElsewhereMustExist(t *testing.T) {
 	exporter := componenttest.Build(t, folder.Kind, filepath.Join(t.TempDir(), "share"), componenttest.Env(t))
 	if _, err := exporter.Export(t.Context(), componenttest.NewParcel(t, "a", "text")); fault.ClassOf(err) != fault.ClassUnavailable {

@@ -100,6 +100,12 @@ func (s *source) Probe(context.Context) error {
 	return nil
 }
 
+// TakesFrom implements [component.Taker].
+func (s *source) TakesFrom(dir string) bool {
+	below, err := filepath.Rel(s.root, dir)
+	return err == nil && (below == "." || s.Subfolders && filepath.IsLocal(below))
+}
+
 // present says what is missing of the folder and the shares in it.
 func (s *source) present() error {
 	switch info, err := os.Stat(s.root); {

@@ -42,6 +42,9 @@ func (r *reader) doubtByStrays(l *ledger, t totals) {
 			doubt(a, "amount_due")
 		}
 	}
+	if t.tax != 0 && l.fit(t.net, netRoles...) < extract.Plausible && l.fit(t.gross, asNet) >= 1 {
+		doubt(l.best(t.gross, asNet), "net_total", "tax_total") // the page calls the whole sum net
+	}
 	if rate, named := r.taxRate(l); named && t.tax == 0 && l.fit(0, asTax) == 0 {
 		r.doubt("net_total", strayRate.With("rate", rate.Value.String()))
 		r.doubt("tax_total", strayRate.With("rate", rate.Value.String()))

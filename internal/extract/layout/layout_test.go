@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/ultraviolet/layout"
 	"pgregory.net/rapid"
 
 	"rohrpost/internal/doc"

@@ -56,15 +56,7 @@ func Read(ctx context.Context, w pages.Work, d *doc.Document) error {
 	if err != nil || len(read) == 0 {
 		return err
 	}
-	all := slices.Clone(d.Pages)
-	for _, page := range read {
-		if i := slices.IndexFunc(d.Pages, func(p doc.Page) bool { return p.File == page.File && p.Number == page.Number }); i >= 0 {
-			all[i] = page
-		} else {
-			all = append(all, page)
-		}
-	}
-	d.Pages = all
+	pages.Keep(d, read)
 	return nil
 }
 

@@ -25,7 +25,7 @@ preceding_invoice:
     facture (liée|d origine|initiale|précédente|rectifiée)(no|), (sur|avoir sur) facture (no|), (oorspronkelijke|originele) factuur(nummer|)
 order_number:
   1.0: >-
-    (ihre|)(bestell|bestellung|bestellungs|best)<no>, (ihre|) bestell (id|referenz), bestell(nummer|nr) datum, ihre bestellung, ihr auftrag (nr|), ihre auftrags<no>, kundenbestell(nummer|nr|ung), kundenauftrags(nummer|nr),
+    (ihre|)(bestell|bestellung|bestellungs|best)<no>, (ihre|) bestell (id|referenz), bestell(nummer|nr) datum, (bestell|bestellung)<no>(des|)(kunde|kunden|käufer|käufers), ihre bestellung, ihr auftrag (nr|), ihre auftrags<no>, kundenbestell(nummer|nr|ung), kundenauftrags(nummer|nr),
     (your|customer|buyers|client|)(purchase order|po)(<no>|ref|reference), (your|customer|) purchase order, (your|customer|buyers) order (<no>|ref|reference|), (customer|your) po,
     (numéro|no|n|réf|référence)(de|du|de la|)(commande|bon de commande), (votre|) (commande|bon de commande)(no|n|numéro), votre commande, bon de commande,
     (uw|)(bestel|inkooporder|inkoop)(nummer|nr), uw (order|bestelling|ordernummer), inkooporder
@@ -44,7 +44,7 @@ payment_reference:
 other_number:
   1.0: >-
     (ihre|unsere|)(kunden|kd|kund|debitor|debitoren|kreditor|lieferanten|mitglieds|vertrags|projekt|angebots|angebot|lieferschein|liefer|ls|patienten|versicherten|versicherungs|versicherungsschein|fall|zimmer|zähler|serien|artikel|art|konto|kto|telefon|tel|fax|ruf|mandats|vorgangs|buchungs|reservierungs|sendungs|personal|handelsregister|register|firmenbuch|haus|karten|terminal|kassen|tisch|weee reg|globale)<id>,
-    unsere (auftrags|bestell)<no>, unser (zeichen|auftrag), gläubiger (id|identifikationsnummer), mandatsreferenz, hrb, hra, blz, gln, lieferung nr, kunden nummer,
+    unsere (auftrags|bestell)<no>, (auftrags|bestell|bestellung)<no>(des|)(lieferant|lieferanten|verkäufer|verkäufers), unser (zeichen|auftrag), gläubiger (id|identifikationsnummer), mandatsreferenz, hrb, hra, blz, gln, lieferung nr, kunden nummer,
     (sellers|seller s|suppliers|our|sales) order <id>,
     (customer|client|cust|account|acct|a c|vendor|supplier|member|contract|project|quote|delivery|delivery note|tracking|serial|item|part|phone|tel|ph|fax|mobile|company|company reg|registration|reg|card|routing|room|table|policy|subscription|pos|terminal)<id>, billing (id|account id|account number),
     (numéro|no|n|code|id|identifiant)(de|du|d|)(client|contrat|compte|devis|ligne|téléphone|siret|siren|série|dossier), siret, siren, rcs, ape, naf,

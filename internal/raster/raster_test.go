@@ -362,8 +362,15 @@ func TestOnlyASmallImageIsTakenForAThumbnail(t *testing.T) {
 	}
 }
 
-func fuzzFiles(f *testing.F, seeds ...[]byte) {
-	for _, seed := range seeds {
+// fuzzFiles starts from files of a few hundred bytes, in which it soon hits the headers.
+func fuzzFiles(f *testing.F, pattern string) {
+	paths, _ := filepath.Glob(pattern)
+	for _, path := range paths {
+		seed, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		firstPage(f, seed)
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -384,27 +391,11 @@ func fuzzFiles(f *testing.F, seeds ...[]byte) {
 	})
 }
 
-// tiny returns files of a few hundred bytes, in which a fuzzer soon hits the headers.
-func tiny(f *testing.F, kinds ...string) (files [][]byte) {
-	for _, args := range kinds {
-		files = append(files, convert(f, samplePNG(), "-crop 19x11+88+45 +repage -strip "+args))
-	}
-	return files
-}
-
-func FuzzJPEG(f *testing.F) {
-	restarts, err := os.ReadFile("testdata/restarts.jpg")
-	if err != nil {
-		f.Fatal(err)
-	}
-	fuzzFiles(f, append(tiny(f, "jpg", "-colorspace Gray jpg", "-sampling-factor 2x2 jpg"), restarts)...)
-}
+func FuzzJPEG(f *testing.F) { fuzzFiles(f, "testdata/*.jpg") }
 
 func FuzzTIFF(f *testing.F) {
-	fuzzFiles(f, append(tiny(f,
-		"-compress None -colorspace Gray tiff", "-compress LZW -depth 16 tiff", "-compress RLE -alpha set tiff", "-compress Zip -orient RightTop tiff",
-		"-compress JPEG -colorspace YCbCr tiff", bilevel+"-compress Fax -density 204x98 tiff", "-define tiff:tile-geometry=16x16 tiff",
-	), faxTIFF(0, 30, 20))...)
+	f.Add(faxTIFF(0, 30, 20))
+	fuzzFiles(f, "testdata/*.tif")
 }
 
 // FuzzPNGRows starts behind the checksums and the compression, which no fuzzer gets past.

@@ -17,8 +17,12 @@ import (
 	"rohrpost/internal/payload"
 )
 
-// maxArguments in one statement is within what all the databases take.
-const maxArguments = 900
+const (
+	// maxArguments in one statement is within what all the databases take.
+	maxArguments = 900
+	// fileMemory is how much of their files the deliveries hold at once. A larger file goes alone.
+	fileMemory = 64 << 20
+)
 
 // entry is what one document writes. The first value of each row, the link, is
 // filled in once the header is in.
@@ -27,6 +31,14 @@ type entry struct {
 	header []any
 	rows   [][][]any // by table
 	files  []payload.Item
+}
+
+// memory is the entry's share of [fileMemory]. It holds one file at a time.
+func (en *entry) memory() (largest int64) {
+	for _, item := range en.files {
+		largest = max(largest, item.Size)
+	}
+	return min(largest, fileMemory)
 }
 
 // Export implements [component.Exporter].
@@ -102,6 +114,10 @@ func (e *exporter) values(ctx context.Context, t table, d *doc.Document, row int
 }
 
 func (e *exporter) write(ctx context.Context, en *entry) (doc.Receipt, error) {
+	if err := e.memory.Acquire(ctx, en.memory()); err != nil {
+		return nil, err
+	}
+	defer e.memory.Release(en.memory())
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel() // rolls back what was not committed
 	silence := time.AfterFunc(e.Timeout, cancel)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"rohrpost/internal/component"
 	"rohrpost/internal/dispatch"
 	"rohrpost/internal/doc"
@@ -71,6 +73,7 @@ type exporter struct {
 
 	db     *sqldb.DB
 	gate   *dispatch.Gate
+	memory *semaphore.Weighted
 	header table
 	ledger *table // nil if the header serves as it
 	rows   []rowTable
@@ -82,7 +85,7 @@ func newExporter(c config, env component.Env) (component.Exporter, error) {
 	var faults spec.Faults
 	var err error
 	faults.Add(c.Check())
-	e := &exporter{config: c, gate: dispatch.NewGate(c.Concurrency)}
+	e := &exporter{config: c, gate: dispatch.NewGate(c.Concurrency), memory: semaphore.NewWeighted(fileMemory)}
 	e.header, err = newTable(c.Table, []string{c.Key}, c.Columns, macro.For(env))
 	faults.Add(err, "columns")
 	if c.Ledger != "" {

@@ -67,10 +67,9 @@ func (e *Element) walk(path string, yield func(*Element) bool) bool {
 	if e == nil {
 		return true
 	}
+	name, rest, deeper := strings.Cut(path, "/")
 	for _, child := range e.Children {
-		switch rest, fits := strings.CutPrefix(path, child.Name.Local); {
-		case !fits:
-		case rest == "" && !yield(child), rest != "" && rest[0] == '/' && !child.walk(rest[1:], yield):
+		if child.Name.Local == name && (deeper && !child.walk(rest, yield) || !deeper && !yield(child)) {
 			return false
 		}
 	}

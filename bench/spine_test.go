@@ -161,10 +161,31 @@ func BenchmarkEInvoices(b *testing.B) {
 	}
 }
 
+// BenchmarkMergedBatch makes one document of all that are in a subfolder.
+func BenchmarkMergedBatch(b *testing.B) {
+	config := strings.NewReplacer("path: in,", "path: in, batches: true,", "    catalog: bill\n",
+		"    catalog: bill\n    batch: {merge: {by: status, sum: [net, gross], first: [number, vendor]}}\n").Replace(spineConfig)
+	for _, count := range []int{500, 5000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				s := newSpine(b, "")
+				s.write("rohrpost.yaml", []byte(config))
+				s.check(os.Mkdir(s.path("in/batch"), 0o755))
+				s.fillWithPairs("in/batch", count)
+				took, peak := s.timed(s.command("run"))
+				s.wantFiles("out", count+1)
+				b.ReportMetric(milliseconds(took)/float64(count), "ms/document")
+				b.ReportMetric(peak, "MB")
+			}
+		})
+	}
+}
+
 // BenchmarkMemory has the peaks with a long queue and with a large file.
 func BenchmarkMemory(b *testing.B) {
 	for b.Loop() {
-		_, queue := newSpine(b, "").runPairs(50_000)
+		took, queue := newSpine(b, "").runPairs(50_000)
+		b.ReportMetric(50_000/took.Seconds(), "documents/s-50000-waiting")
 		b.ReportMetric(queue, "MB-50000-waiting")
 
 		s := newSpine(b, "")

@@ -104,7 +104,7 @@ func (v *visit) goBack() error { return v.redirect(ownPage(v.Given("next"))) }
 // ownPage returns an address if it is one of our own pages, and else the start page's.
 func ownPage(address string) string {
 	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "" || u.Host != "" || !strings.HasPrefix(u.Path, "/") || strings.HasPrefix(u.Path, "//") || strings.Contains(u.Path, `\`) {
+	if err != nil || !strings.HasPrefix(address, "/") || u.Host != "" || strings.HasPrefix(u.Path, "//") || strings.Contains(u.Path, `\`) {
 		return "/"
 	}
 	return u.RequestURI()

@@ -6,7 +6,7 @@ import (
 )
 
 func FuzzOwnPage(f *testing.F) {
-	for _, seed := range []string{"/verify?batch=1#x", "//example.com", `/\example.com`, "https://example.com/", "/%2f/example.com", "/\t/example.com", "//@/x"} {
+	for _, seed := range []string{"/verify?batch=1#x", "//example.com", `/\example.com`, "https://example.com/", "/%2f/example.com", "/\t/example.com", "//@/x", "%2f"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, address string) {

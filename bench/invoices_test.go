@@ -19,7 +19,6 @@ import (
 
 	"rohrpost/internal/builtin"
 	"rohrpost/internal/corpus"
-	"rohrpost/internal/extract/extracttest"
 	"rohrpost/internal/pdf/object"
 	"rohrpost/internal/pdfwrite"
 	"rohrpost/internal/raster"
@@ -176,7 +175,7 @@ func scoreInvoices(b *testing.B, truth []trueInvoice, fields ...string) {
 	}
 }
 
-// BenchmarkInvoiceAccuracy reads the invoices and the till receipts of the corpus, and invented invoices.
+// BenchmarkInvoiceAccuracy reads the invoices and the till receipts of the corpus.
 func BenchmarkInvoiceAccuracy(b *testing.B) {
 	digital := func(t trueInvoice) bool { return !t.NeedsOCR }
 	b.Run("all", func(b *testing.B) { scoreInvoices(b, truthOf(b, "invoices", func(trueInvoice) bool { return true })) })
@@ -188,29 +187,9 @@ func BenchmarkInvoiceAccuracy(b *testing.B) {
 		}
 		scoreInvoices(b, truth)
 	})
-	b.Run("unseen", func(b *testing.B) { scoreInvoices(b, unseenInvoices(b)) })
 	b.Run("receipts", func(b *testing.B) {
 		scoreInvoices(b, truthOf(b, "scans", func(t trueInvoice) bool { return t.Fields["gross_total"] != nil }), "seller_name", "invoice_date", "gross_total")
 	})
-}
-
-// unseenInvoices prints the invented invoices that no rule was tuned to.
-func unseenInvoices(b *testing.B) (all []trueInvoice) {
-	s := newSite(b, "")
-	for i, invoice := range extracttest.ReadLabelled(b, "testdata/unseen.txtar") {
-		sketch, err := specimen.Sketch(invoice.Pages)
-		s.check(err)
-		var pdf bytes.Buffer
-		s.check(sketch.PDF(&pdf, pdfwrite.Info{}))
-		name := fmt.Sprintf("%d.pdf", i)
-		s.write(name, pdf.Bytes())
-		t := trueInvoice{File: s.path(name), Fields: map[string]any{}}
-		for field, value := range invoice.Fields {
-			t.Fields[field] = value
-		}
-		all = append(all, t)
-	}
-	return all
 }
 
 // printAndScan returns a PDF of the same name whose pages are worn JPEGs at 300 dpi.

@@ -24,10 +24,9 @@ func (r *reader) weighBlocks(all *parties) {
 			b.address.country = cmp.Or(b.address.country, p.address.country)
 			p.address = b.address
 		}
-		hasAddress := slices.ContainsFunc(b.lines, r.isAddressLine) || b.address != (address{})
+		hasAddress := slices.ContainsFunc(b.lines, isPostal) || slices.ContainsFunc(b.lines, isSureStreet) || !b.address.postal.IsEmpty() || b.address.country != ""
 		clear := b.label.Weight("seller", "buyer") >= 1 || hasAddress && !b.label.Is("payee")
-		named, _ := r.LabelOf(b.name)
-		if p.vouched = p.vouched || hasAddress || clear && named.Is("name", "seller", "buyer"); p.rival.IsEmpty() && !b.label.Is("ship_to") {
+		if p.vouched = p.vouched || hasAddress || clear && r.isLabelsValue(b.name); p.rival.IsEmpty() && !b.label.Is("ship_to") {
 			p.rival = b.rival
 		}
 		row := b.name.Row
@@ -58,6 +57,16 @@ func (r *reader) weighBlocks(all *parties) {
 		}
 		first = first && b.label.Row != nil
 	}
+}
+
+// isLabelsValue reports whether a name stands beside a party's label, or under one that has nothing beside it.
+func (r *reader) isLabelsValue(name layout.Span) bool {
+	label, found := r.LabelOf(name)
+	if !found || !label.Is("name", "seller", "buyer") {
+		return false
+	}
+	slot, taken := r.Beside(label.Span)
+	return label.Row == name.Row || !taken || slot.Box().X0-label.Box().X1 > label.Row.PageWidth/3
 }
 
 const footerDepth = 0.78

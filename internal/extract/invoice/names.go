@@ -31,12 +31,16 @@ func segments(s layout.Span) (parts []layout.Span) {
 		if hits := vocabulary.Parties().In(s.Part(m[1], min(m[1]+longestForm, s.To-s.From))); len(hits) > 0 && hits[0].From == s.From+m[1] && hits[0].Weight("legal_form") == 1 {
 			continue
 		}
-		if rest := s.Since(s.From + m[1]).Text(); start == 0 && s.Row.Text[s.From+m[0]] == ',' && strings.Contains(rest, "& ") && !strings.Contains(rest, "& Co") && !hasDigit(s.Text()) {
+		if rest := s.Since(s.From + m[1]).Text(); start == 0 && s.Row.Text[s.From+m[0]] == ',' && joinsPartners(rest) && !hasDigit(s.Text()) {
 			continue // "Ahorn, Birke & Partner"
 		}
 		parts, start = append(parts, s.Part(start, m[0]).Trim("")), m[1]
 	}
 	return slices.DeleteFunc(append(parts, s.Since(s.From+start).Trim(",")), layout.Span.IsBlank)
+}
+
+func joinsPartners(text string) bool {
+	return !strings.Contains(text, "& Co") && slices.ContainsFunc([]string{"& ", " and ", " und ", " et "}, func(and string) bool { return strings.Contains(text, and) })
 }
 
 // withGaps is the span's text with a tab where a scan has lost a bullet.
@@ -90,7 +94,7 @@ func legalForm(s layout.Span) (end int, found bool) {
 		text, rest := h.Text(), s.Since(h.To)
 		plain := h.Weight("legal_form") < 1
 		switch {
-		case !h.Is("legal_form"), s.Until(h.From).IsBlank(), found && !s.Since(end).Until(h.From).IsBlank():
+		case !h.Is("legal_form"), s.Until(h.From).IsBlank(), found && !s.Since(end).Until(h.From).IsBlank() && !awaitsForm(s.Until(end)):
 		case plain && (!strings.ContainsFunc(text, unicode.IsUpper) || len(text) == 2 && text != strings.ToUpper(text) && text != "eG" && text != "Co" || !rest.IsBlank() && !strings.HasPrefix(rest.Text(), " (") || hasDigit(s.Until(h.From).Text())):
 		case !strings.ContainsFunc(text, unicode.IsUpper) && !rest.IsBlank():
 		default:
@@ -102,6 +106,9 @@ func legalForm(s layout.Span) (end int, found bool) {
 	}
 	return end, found
 }
+
+// awaitsForm is true of the start of "Acme GmbH & Co. Handels KG".
+func awaitsForm(name layout.Span) bool { return strings.HasSuffix(name.Trim(".").Text(), "& Co") }
 
 // nameIn returns the name with which a line of an address begins.
 func (r *reader) nameIn(line layout.Span) (name layout.Span, ok bool) {

@@ -68,16 +68,20 @@ const otherInstances = 100 * time.Millisecond
 // stage is processing.
 func (e *Engine) AwaitBatch(ctx context.Context, id string, wait time.Duration) (Batch, error) {
 	deadline := time.Now().Add(wait)
-	for {
+	for time.Now().Before(deadline) {
 		changed, looked := e.store.Changed(), time.Now()
-		b, err := e.Batch(ctx, id)
-		if err != nil || b.Stage != doc.StageProcessing || !looked.Before(deadline) {
-			return b, err
+		processing, err := e.store.Processing(ctx, id)
+		if err != nil {
+			return Batch{}, err
 		}
-		// A large batch on a busy server is not read again at every change.
-		pause.For(ctx, min(4*time.Since(looked), time.Until(deadline)))
-		if !pause.Unless(ctx, changed, min(otherInstances, time.Until(deadline))) {
-			return b, nil
+		if !processing {
+			if b, err := e.Batch(ctx, id); err != nil || b.Stage != doc.StageProcessing {
+				return b, err
+			}
 		}
+		// A large batch on a busy server is not looked at again at every change.
+		pause.For(ctx, min(8*time.Since(looked), time.Until(deadline)))
+		pause.Unless(ctx, changed, min(otherInstances, time.Until(deadline)))
 	}
+	return e.Batch(ctx, id)
 }

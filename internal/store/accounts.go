@@ -92,8 +92,7 @@ func (tx *Tx) TakeSecret(hash, purpose string) (account string, valid bool, err 
 
 // HasSecret reports whether a secret is valid.
 func (s *Store) HasSecret(ctx context.Context, hash, purpose string) (bool, error) {
-	found, err := first(ctx, s, column[int], "SELECT 1 FROM secrets WHERE "+liveSecret, hash, purpose, millis(time.Now()))
-	return found == 1, err
+	return exists(ctx, s, "secrets WHERE "+liveSecret, hash, purpose, millis(time.Now()))
 }
 
 // AccountOf returns the account that a valid secret proves, or nil.

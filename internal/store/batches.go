@@ -24,6 +24,26 @@ func (s *Store) Members(ctx context.Context, batch string) ([]*Record, error) {
 	return found, err
 }
 
+// Roll is [Store.Members] at a fraction of the cost, for finding out who has to act.
+// The records have only their id, scenario, sender and state and, if they are held,
+// their reason and doubt.
+func (s *Store) Roll(ctx context.Context, batch string) ([]*Record, error) {
+	return all(ctx, s, func(rows *sql.Rows) (*Record, error) {
+		r := &Record{Document: &doc.Document{}}
+		scanned := row{record: r}
+		if err := rows.Scan(&r.ID, &r.Scenario, &r.Sender, (*string)(&r.State), &scanned.reason, &scanned.body); err != nil || r.State != doc.Held {
+			return r, err
+		}
+		return scanned.decode()
+	}, `SELECT id, scenario, sender, state, CASE WHEN state = 'held' THEN reason END, CASE WHEN state = 'held' AND phase = $2 THEN body ELSE '{}' END
+		FROM documents WHERE `+members+" ORDER BY id", storable(batch), int(Exporting))
+}
+
+// Processing reports whether a member of the batch is waiting, running or deferred.
+func (s *Store) Processing(ctx context.Context, batch string) (bool, error) {
+	return exists(ctx, s, "documents WHERE "+members+" AND state IN ('waiting', 'running', 'deferred')", storable(batch))
+}
+
 // BatchSize counts a batch's documents.
 func (s *Store) BatchSize(ctx context.Context, batch string) (int, error) {
 	return first(ctx, s, column[int], "SELECT count(*) FROM documents WHERE "+members, batch)
@@ -45,9 +65,8 @@ func (s *Store) Gathered(ctx context.Context, batch, scenario string) ([]*Record
 // Straggling reports whether a member of the batch has yet to get to where the
 // others wait for it. A rejected one never will, and does not count.
 func (s *Store) Straggling(ctx context.Context, batch string) (bool, error) {
-	found, err := first(ctx, s, column[int], `SELECT 1 FROM documents WHERE batch = $1 AND grouped = 1 AND phase <= $2
-		AND state <> $3 AND NOT (phase = $2 AND state IN ('held', 'deferred')) LIMIT 1`, batch, int(Gathering), string(doc.Rejected))
-	return found == 1, err
+	return exists(ctx, s, `documents WHERE batch = $1 AND grouped = 1 AND phase <= $2
+		AND state <> $3 AND NOT (phase = $2 AND state IN ('held', 'deferred'))`, batch, int(Gathering), string(doc.Rejected))
 }
 
 // Stack is the batch that documents with one key are joining.

@@ -24,11 +24,11 @@ func (s *Store) BlobsKept(ctx context.Context) (bool, error) {
 func (s *Store) UnusedBlobs(ctx context.Context, names []string) ([]string, error) {
 	var unused []string
 	for _, name := range names {
-		used, err := first(ctx, s, column[int], "SELECT 1 FROM blob_uses WHERE name = $1 LIMIT 1", name)
+		used, err := exists(ctx, s, "blob_uses WHERE name = $1", name)
 		if err != nil {
 			return nil, err
 		}
-		if used == 0 {
+		if !used {
 			unused = append(unused, name)
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"time"
-
-	"rohrpost/internal/doc"
 )
 
 // Claim keeps a document from being offered to other clerks until it expires. One
@@ -132,28 +130,4 @@ func (s *Store) Neighbours(ctx context.Context, r *Record, n int) ([]string, err
 	const waiting = "SELECT id FROM documents WHERE " + isOpen + " AND state = 'verification' AND due = 0 AND scenario = $1"
 	return all(ctx, s, column[string], "SELECT id FROM ("+waiting+" AND id < $2 ORDER BY id DESC LIMIT $3) AS earlier"+
 		" UNION ALL SELECT id FROM ("+waiting+" AND id > $2 ORDER BY id LIMIT $3) AS later", r.Scenario, r.ID, n)
-}
-
-// Version returns a document's present version, without reading the document.
-func (s *Store) Version(ctx context.Context, id string) (int64, error) {
-	version, err := first(ctx, s, column[int64], "SELECT version FROM documents WHERE id = $1", storable(id))
-	if err == nil && version == 0 {
-		err = fmt.Errorf("document %s: %w", id, ErrNotFound)
-	}
-	return version, err
-}
-
-// Roll is [Store.Members] at a fraction of the cost, for finding out who has to act.
-// The records have only their id, scenario, sender and state and, if they are held,
-// their reason and doubt.
-func (s *Store) Roll(ctx context.Context, batch string) ([]*Record, error) {
-	return all(ctx, s, func(rows *sql.Rows) (*Record, error) {
-		r := &Record{Document: &doc.Document{}}
-		scanned := row{record: r}
-		if err := rows.Scan(&r.ID, &r.Scenario, &r.Sender, (*string)(&r.State), &scanned.reason, &scanned.body); err != nil || r.State != doc.Held {
-			return r, err
-		}
-		return scanned.decode()
-	}, `SELECT id, scenario, sender, state, CASE WHEN state = 'held' THEN reason END, CASE WHEN state = 'held' AND phase = $2 THEN body ELSE '{}' END
-		FROM documents WHERE `+members+" ORDER BY id", storable(batch), int(Exporting))
 }

@@ -18,6 +18,15 @@ func (s *Store) Get(ctx context.Context, id string) (*Record, error) {
 	return r, err
 }
 
+// Version returns a document's present version, without reading the document.
+func (s *Store) Version(ctx context.Context, id string) (int64, error) {
+	version, err := first(ctx, s, column[int64], "SELECT version FROM documents WHERE id = $1", storable(id))
+	if err == nil && version == 0 {
+		err = fmt.Errorf("document %s: %w", id, ErrNotFound)
+	}
+	return version, err
+}
+
 // LoadPages fills in the record's pages, if it has any.
 func (s *Store) LoadPages(ctx context.Context, r *Record) error {
 	if !r.HasPages || r.Pages != nil {
@@ -99,9 +108,8 @@ func (s *Store) NextDue(ctx context.Context, scenarios []string) (time.Time, err
 // Busy reports whether a document of the scenarios is waiting, running, or due
 // by the given time.
 func (s *Store) Busy(ctx context.Context, scenarios []string, dueBy time.Time) (bool, error) {
-	found, err := first(ctx, s, column[int], "SELECT 1 FROM documents WHERE "+isOpen+
-		" AND state IN ('waiting', 'running', 'deferred') AND due <= $1 AND scenario "+s.anyOf(2)+" LIMIT 1", millis(dueBy), s.list(scenarios))
-	return found == 1, err
+	return exists(ctx, s, "documents WHERE "+isOpen+
+		" AND state IN ('waiting', 'running', 'deferred') AND due <= $1 AND scenario "+s.anyOf(2), millis(dueBy), s.list(scenarios))
 }
 
 // WaitingSince returns since when the scenario's oldest waiting document has

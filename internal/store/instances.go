@@ -97,6 +97,5 @@ func (s *Store) Retire(ctx context.Context, instances ...string) (recovered int,
 // Orphaned reports whether a document is running on no registered instance,
 // which happens if one dies just after it was struck off while frozen.
 func (s *Store) Orphaned(ctx context.Context) (bool, error) {
-	found, err := first(ctx, s, column[int], "SELECT 1 FROM documents WHERE "+orphaned+" LIMIT 1")
-	return found == 1, err
+	return exists(ctx, s, "documents WHERE "+orphaned)
 }

@@ -82,8 +82,7 @@ func (s *Store) Items(ctx context.Context, queue string, status ItemStatus, limi
 
 // HasOpenItem reports whether a queue has an open item whose note is not the given one.
 func (s *Store) HasOpenItem(ctx context.Context, queue, except string) (bool, error) {
-	found, err := first(ctx, s, column[int], "SELECT 1 FROM items WHERE "+isUnfinished+" AND queue = $1 AND status = 'open' AND note <> $2 LIMIT 1", queue, except)
-	return found == 1, err
+	return exists(ctx, s, "items WHERE "+isUnfinished+" AND queue = $1 AND status = 'open' AND note <> $2", queue, except)
 }
 
 // CountDoneItems counts those of a queue.

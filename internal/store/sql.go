@@ -115,6 +115,12 @@ func first[T any](ctx context.Context, q querier, scan func(*sql.Rows) (T, error
 	return found[0], nil
 }
 
+// exists reports whether "SELECT ... FROM" finds anything in what follows it.
+func exists(ctx context.Context, q querier, from string, args ...any) (bool, error) {
+	found, err := first(ctx, q, column[int], "SELECT 1 FROM "+from+" LIMIT 1", args...)
+	return found == 1, err
+}
+
 // column scans a row of one column.
 func column[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(&value)

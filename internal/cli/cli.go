@@ -25,24 +25,19 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends us at once
 
-	err := supervised(ctx, execute)
+	a := &app{}
+	err := newRoot(a).ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
+		if a.logFile != "" && a.log != nil {
+			a.log.Error("ended", "error", err) // a service has no other output
+		}
 		return 1
 	}
 	return 0
-}
-
-func execute(ctx context.Context) error {
-	a := &app{}
-	err := newRoot(a).ExecuteContext(ctx)
-	if _, said := errors.AsType[exitCode](err); err != nil && !said && a.logFile != "" && a.log != nil {
-		a.log.ErrorContext(ctx, "ended", "error", err) // a service has no other output
-	}
-	return err
 }
 
 // exitCode ends a command that has already said all there is to say.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -49,22 +50,35 @@ func shorten(text string, most int) string {
 
 // table prints aligned columns of plain text.
 type table struct {
-	out    *tabwriter.Writer
-	indent string
+	out     io.Writer
+	indent  string
+	columns *tabwriter.Writer
+	aligned bytes.Buffer
 }
 
-func newTable(w io.Writer, indent string) table {
-	return table{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), indent}
+func newTable(w io.Writer, indent string) *table {
+	t := &table{out: w, indent: indent}
+	t.columns = tabwriter.NewWriter(&t.aligned, 0, 0, 2, ' ', 0)
+	return t
 }
 
-func (t table) row(cells ...string) {
+func (t *table) row(cells ...string) {
 	for i, cell := range cells {
 		cells[i] = plain(cell)
 	}
-	fmt.Fprintln(t.out, t.indent+strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	fmt.Fprintln(t.columns, t.indent+strings.Join(cells, "\t"))
 }
 
-func (t table) flush() { _ = t.out.Flush() } // a closed pipe ends the process by itself
+// flush prints the rows so far. Those that follow are aligned afresh.
+func (t *table) flush() {
+	_ = t.columns.Flush() // into memory
+	var trimmed []byte
+	for line := range bytes.Lines(t.aligned.Bytes()) {
+		trimmed = append(append(trimmed, bytes.TrimRight(line, " \n")...), '\n')
+	}
+	t.aligned.Reset()
+	_, _ = t.out.Write(trimmed) // a closed pipe ends the process by itself
+}
 
 const (
 	widestValue = 48

@@ -2,13 +2,7 @@
 
 package cli
 
-import (
-	"context"
+import "github.com/spf13/cobra"
 
-	"github.com/spf13/cobra"
-)
-
-// supervised just runs: systemd and launchd stop a service with a signal.
-func supervised(ctx context.Context, run func(context.Context) error) error { return run(ctx) }
-
+// systemCommands are none here: systemd and launchd run `serve`, and stop it with a signal.
 func systemCommands(*app) []*cobra.Command { return nil }

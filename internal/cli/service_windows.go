@@ -3,81 +3,99 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/kardianos/service"
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/windows"
+	"golang.org/x/sys/windows/svc"
 )
 
-const serviceName = "rohrpost"
-
-// supervised answers to the service manager if that has started us.
-func supervised(ctx context.Context, run func(context.Context) error) error {
-	if service.Interactive() {
-		return run(ctx)
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	s, err := service.New(&program{func() error { return run(ctx) }, cancel, make(chan struct{})}, &service.Config{Name: serviceName})
-	if err != nil {
-		return err
-	}
-	return s.Run()
-}
-
-type program struct {
-	run    func() error
-	cancel func()
-	ended  chan struct{}
-}
-
-func (p *program) Start(s service.Service) error {
-	go func() {
-		defer close(p.ended)
-		if err := p.run(); err != nil {
-			if events, unavailable := s.Logger(nil); unavailable == nil {
-				_ = events.Error(err) // there is nowhere else to say it
-			}
-			os.Exit(1) // so that the service manager starts us again
-		}
-	}()
-	return nil
-}
-
-func (p *program) Stop(service.Service) error {
-	p.cancel()
-	<-p.ended
-	return nil
-}
+const (
+	serviceName = "rohrpost"
+	// stopTime leaves room for the deliveries under way.
+	stopTime = 45 * time.Second
+)
 
 func systemCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{{
+	cmd := &cobra.Command{
 		Use:       "service install|uninstall|start|stop|restart",
 		Short:     "Run `serve` as a Windows service, with its log beside the configuration",
 		ValidArgs: service.ControlAction[:],
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(_ *cobra.Command, args []string) error {
-			path, err := filepath.Abs(a.path)
-			if err == nil && args[0] == "install" {
-				_, err = a.read()
+		RunE:      func(_ *cobra.Command, args []string) error { return a.controlService(args[0]) },
+	}
+	cmd.AddCommand(serviceRunCommand(a))
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) controlService(action string) error {
+	path, err := filepath.Abs(a.path)
+	if err == nil && action == "install" {
+		_, err = a.read()
+	}
+	if err != nil {
+		return err
+	}
+	s, err := service.New(nil, &service.Config{
+		Name: serviceName, DisplayName: "Rohrpost", Description: "Captures documents and delivers them to archive and ERP.",
+		Arguments: []string{"service", "run", "-c", path, "--log-file", filepath.Join(filepath.Dir(path), "rohrpost.log")},
+		Option:    service.KeyValue{service.OnFailure: service.OnFailureRestart, service.OnFailureDelayDuration: "10s"},
+	})
+	if err == nil {
+		err = service.Control(s, action)
+	}
+	if err != nil && !windows.GetCurrentProcessToken().IsElevated() {
+		return fmt.Errorf("%w; this needs an administrator's prompt", err)
+	}
+	return err
+}
+
+// serviceRunCommand is `serve` as the service manager starts it. Being told so is
+// surer than guessing it from the parent process.
+func serviceRunCommand(a *app) *cobra.Command {
+	cmd := serveCommand(a)
+	serve := cmd.RunE
+	cmd.Use, cmd.Hidden = "run", true
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, stop := context.WithCancel(cmd.Context())
+		defer stop()
+		cmd.SetContext(ctx)
+		served := make(chan struct{})
+		manager := make(chan error, 1)
+		go func() {
+			defer stop()
+			manager <- svc.Run(serviceName, supervision{stop, served})
+		}()
+		if err := serve(cmd, args); err != nil && ctx.Err() == nil {
+			return err // to end without a word to the manager has it start us again
+		}
+		close(served)
+		return <-manager
+	}
+	return cmd
+}
+
+// supervision answers the service manager until the server has ended.
+type supervision struct {
+	stop   func()
+	served <-chan struct{}
+}
+
+func (s supervision) Execute(_ []string, requests <-chan svc.ChangeRequest, status chan<- svc.Status) (ownCode bool, code uint32) {
+	status <- svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptShutdown}
+	for {
+		select {
+		case <-s.served:
+			return false, 0
+		case request := <-requests:
+			if request.Cmd == svc.Interrogate {
+				status <- request.CurrentStatus
+				continue
 			}
-			if err != nil {
-				return err
-			}
-			s, err := service.New(&program{}, &service.Config{
-				Name: serviceName, DisplayName: "Rohrpost", Description: "Captures documents and delivers them to archive and ERP.",
-				Arguments: []string{"serve", "-c", path, "--log-file", filepath.Join(filepath.Dir(path), "rohrpost.log")},
-				Option:    service.KeyValue{service.OnFailure: service.OnFailureRestart, service.OnFailureDelayDuration: "10s"},
-			})
-			if err == nil {
-				err = service.Control(s, args[0])
-			}
-			if err != nil && !windows.GetCurrentProcessToken().IsElevated() {
-				return fmt.Errorf("%w; this needs an administrator's prompt", err)
-			}
-			return err
-		},
-	}}
+			status <- svc.Status{State: svc.StopPending, WaitHint: uint32(stopTime.Milliseconds())}
+			s.stop()
+		}
+	}
 }

@@ -38,16 +38,20 @@ func (a *app) controlService(action string) error {
 	if err != nil {
 		return err
 	}
+	log := filepath.Join(filepath.Dir(path), "rohrpost.log")
 	s, err := service.New(nil, &service.Config{
 		Name: serviceName, DisplayName: "Rohrpost", Description: "Captures documents and delivers them to archive and ERP.",
-		Arguments: []string{"service", "run", "-c", path, "--log-file", filepath.Join(filepath.Dir(path), "rohrpost.log")},
+		Arguments: []string{"service", "run", "-c", path, "--log-file", log},
 		Option:    service.KeyValue{service.OnFailure: service.OnFailureRestart, service.OnFailureDelayDuration: "10s"},
 	})
 	if err == nil {
 		err = service.Control(s, action)
 	}
-	if err != nil && !windows.GetCurrentProcessToken().IsElevated() {
+	switch {
+	case err != nil && !windows.GetCurrentProcessToken().IsElevated():
 		return fmt.Errorf("%w; this needs an administrator's prompt", err)
+	case err != nil && (action == "start" || action == "restart"):
+		return fmt.Errorf("%w; if it began, %s says why it ended", err, log)
 	}
 	return err
 }

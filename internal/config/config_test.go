@@ -96,6 +96,7 @@ func spell(node *spec.Node) string {
 func FuzzShared(f *testing.F) {
 	f.Add("scenarios:\n  a: &a\n    steps:\n      - script: |\n          x = 1 # a\n\n            y\n  b: {<<: *a, keep: 1d} # b\n")
 	f.Add("scenarios:\n  a:\n    when: >-\n      a\n        b\n\n      c\n    name: ' {{ x }} '\n    files: [\"!*.xml\", ~, '']\n")
+	f.Add("scenarios: {a: {steps: [{verify: }], retry: {attempts}}}")
 	f.Add("workers: &n 2\nscenarios: {a: {retry: {attempts: *n}}}")
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := config.Parse("a.yaml", "/", []byte(text))

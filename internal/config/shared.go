@@ -36,6 +36,7 @@ func (f *File) Shared() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	spellNulls(whole, false)
 	shared := *whole
 	shared.Content = nil
 	for key, value := range spec.Pairs(whole) {
@@ -51,6 +52,19 @@ func (f *File) Shared() ([]byte, error) {
 		return nil, fmt.Errorf("%s cannot be stored without the keys %v, which each instance has for itself: %w", f.Name, ownKeys, err)
 	}
 	return text, nil
+}
+
+// spellNulls writes out the values that are missing between braces, as in {index: }.
+// They would be dumped as empty text, which does not mean the default.
+func spellNulls(node *spec.Node, inFlow bool) {
+	inFlow = inFlow || node.Style&yaml.FlowStyle != 0
+	for i, child := range node.Content {
+		isKey := node.Kind == yaml.MappingNode && i%2 == 0
+		if inFlow && !isKey && child.Kind == yaml.ScalarNode && child.ShortTag() == "!!null" {
+			child.Value = "null"
+		}
+		spellNulls(child, inFlow)
+	}
 }
 
 // With returns a version from the database as this instance runs it: with its own

@@ -196,11 +196,16 @@ func (r *reader) blockAround(first layout.Span, senders map[*layout.Row]layout.S
 		b.lines, at = append(b.lines, above), above
 	}
 	r.extend(b, first)
-	if len(b.names) == 0 || !slices.ContainsFunc(b.lines, isPostal) && (b.address.country == "" || b.address.street.IsEmpty()) && !slices.ContainsFunc(b.lines, isSureStreet) {
+	if len(b.names) == 0 || !b.isPostable() {
 		return nil
 	}
 	r.chooseName(b)
 	return b
+}
+
+// isPostable reports whether the lines make an address even with no label to say so.
+func (b *block) isPostable() bool {
+	return slices.ContainsFunc(b.lines, isPostal) || slices.ContainsFunc(b.lines, isSureStreet) || b.address.country != "" && !b.address.street.IsEmpty()
 }
 
 // isRegistration is true of the company number that stands under some names.

@@ -20,25 +20,18 @@ func (r *reader) weighBlocks(all *parties) {
 			continue
 		}
 		p := r.mention(all, b.name, b.label.Is("seller", "buyer"))
-		if b.party = p; p.address.postal.IsEmpty() && (p.address.country == "" || !b.address.postal.IsEmpty()) {
-			b.address.country = cmp.Or(b.address.country, p.address.country)
-			p.address = b.address
-		}
-		hasAddress := slices.ContainsFunc(b.lines, isPostal) || slices.ContainsFunc(b.lines, isSureStreet) || !b.address.postal.IsEmpty() || b.address.country != ""
-		clear := b.label.Weight("seller", "buyer") >= 1 || hasAddress && !b.label.Is("payee")
-		if p.vouched = p.vouched || hasAddress || clear && r.isLabelsValue(b.name); p.rival.IsEmpty() && !b.label.Is("ship_to") {
-			p.rival = b.rival
-		}
+		r.attach(b, p)
+		plain := b.isPlainlyLabelled()
 		row := b.name.Row
 		head := r.OnFirstPage(row) && row.Depth() < windowBottom
 		for _, weighed := range []struct {
 			holds bool
 			clue  *clue
 		}{
-			{b.label.Is("seller") && clear, labelledSeller},
-			{b.label.Is("seller") && !clear, hintedSeller},
-			{b.label.Is("buyer") && clear, labelledBuyer},
-			{b.label.Is("buyer") && !clear, hintedBuyer},
+			{b.label.Is("seller") && plain, labelledSeller},
+			{b.label.Is("seller") && !plain, hintedSeller},
+			{b.label.Is("buyer") && plain, labelledBuyer},
+			{b.label.Is("buyer") && !plain, hintedBuyer},
 			{b.label.Is("ship_to"), shippedTo},
 			{b.label.Is("payee") && !b.label.Is("ship_to"), payee},
 			{b.oneLine && row.Depth() < senderDepth, returnAddress},
@@ -57,6 +50,28 @@ func (r *reader) weighBlocks(all *parties) {
 		}
 		first = first && b.label.Row != nil
 	}
+}
+
+// attach gives a party the address of one of its blocks, and what that shows of its name.
+func (r *reader) attach(b *block, p *party) {
+	b.party = p
+	p.vouched = p.vouched || b.hasAddress() || b.isPlainlyLabelled() && r.isLabelsValue(b.name)
+	if p.rival.IsEmpty() && !b.label.Is("ship_to") {
+		p.rival = b.rival
+	}
+	if p.address.postal.IsEmpty() && (p.address.country == "" || !b.address.postal.IsEmpty()) {
+		b.address.country = cmp.Or(b.address.country, p.address.country)
+		p.address = b.address
+	}
+}
+
+func (b *block) hasAddress() bool {
+	return b.isPostable() || !b.address.postal.IsEmpty() || b.address.country != ""
+}
+
+// isPlainlyLabelled is true under "Bill to", but under a mere "To" only with an address.
+func (b *block) isPlainlyLabelled() bool {
+	return b.label.Weight("seller", "buyer") >= 1 || b.hasAddress() && !b.label.Is("payee")
 }
 
 // isLabelsValue reports whether a name stands beside a party's label, or under one that has nothing beside it.

@@ -19,7 +19,7 @@ var illegibleValue = i18n.Define("extract_illegible_at",
 // flagIllegible keeps a value that OCR could not read from passing for one that
 // is not there.
 func flagIllegible(d *doc.Document, text *layout.Sheet) {
-	const plainLabel = 0.75 // a lighter one, such as VAT, often means something else
+	const plainLabel = 0.75 // a lighter one often means something else
 	if !slices.ContainsFunc(d.Pages, func(p doc.Page) bool { return p.Recognized }) {
 		return
 	}
@@ -56,7 +56,8 @@ func misread(finder *extract.Finder, label layout.Span) bool {
 	if !found {
 		slot, found = finder.Under(label)
 	}
-	return found && strings.ContainsFunc(slot.Text(), unicode.IsDigit) && slot.Legibility() < extract.Legible
+	first, _, _ := strings.Cut(slot.Text(), " ")
+	return found && strings.ContainsFunc(first, unicode.IsDigit) && slot.Legibility() < extract.Legible
 }
 
 // hidden reports whether there is illegible print between a label and the next in

@@ -16,6 +16,7 @@ func TestAnIllegibleValueDoesNotPassForAbsent(t *testing.T) {
 	step, _ := build(t, "", catalog)
 	for text, want := range map[string]string{
 		"Bestellnummer:      ########":                          "order_number",
+		"Gewicht bis 1?0 frei":                                  "",
 		"Gewicht\n######":                                       "weight",
 		"IBAN DE89 37?4 0044 0532":                              "iban",
 		"Bestellnummer:      Gewicht:   ######":                 "weight",

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"rohrpost/internal/fault"
@@ -21,6 +22,8 @@ const (
 	marker     = "ROHRPOST_CHILD" // the environment variable that makes a process a child
 	exitMemory = 77
 	pipeBuffer = 64 << 10
+
+	longestSetUp = 10 * time.Minute
 )
 
 // request goes ahead of a call's argument.
@@ -32,7 +35,7 @@ type request struct {
 // reply is one piece of a call's stream, or its end. The result follows a good end.
 type reply struct {
 	Chunk   []byte
-	Restart time.Duration // sets the deadline anew
+	Restart time.Duration // sets the deadline anew, at the start and the end of a set-up
 	Done    bool
 	Failure *failure
 }
@@ -65,6 +68,8 @@ type process struct {
 	exited  chan struct{}
 	life    context.Context // ends with the reason for which we killed it
 	kill    context.CancelCauseFunc
+
+	settingUp atomic.Bool
 }
 
 func start() (*process, error) {
@@ -102,6 +107,10 @@ func start() (*process, error) {
 // call returns the function's own failure, or else why the process is gone.
 func (p *process) call(ctx context.Context, head request, in, out any, stream io.Writer) (*failure, error) {
 	deadline := time.AfterFunc(head.Terms.Time, func() {
+		if p.settingUp.Load() { // which is not the document's fault
+			p.kill(fault.Unavailable(fmt.Errorf("a process for page work was not ready after %s", longestSetUp), 0))
+			return
+		}
 		p.kill(fault.Limit("page_time", "the work was stopped after %s", head.Terms.Time))
 	})
 	watching := context.AfterFunc(ctx, func() { p.kill(context.Cause(ctx)) })
@@ -128,6 +137,7 @@ func (p *process) exchange(head request, in, out any, stream io.Writer, deadline
 		case r.Done:
 			return nil, p.receive.Decode(out)
 		case r.Restart > 0:
+			p.settingUp.Store(!p.settingUp.Load())
 			deadline.Reset(r.Restart)
 			continue
 		case stream == nil:

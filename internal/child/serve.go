@@ -113,7 +113,6 @@ func SetUp(work func()) { exempt(work) }
 var exempt = func(work func()) { work() }
 
 func (c boundCall) answer(send *gob.Encoder, flush func() error) error {
-	const longestSetUp = 10 * time.Minute
 	stop := capMemory(int64(c.terms.Memory))
 	restart := func(deadline time.Duration) {
 		if err := errors.Join(send.Encode(reply{Restart: deadline}), flush()); err != nil {

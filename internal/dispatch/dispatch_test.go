@@ -46,6 +46,7 @@ func TestADeliveryThatOutlivesAStopIsRemembered(t *testing.T) {
 		return ctx.Err()
 	}
 	stopped, stop := context.WithCancel(t.Context())
+	defer stop()
 	for _, ctx := range []context.Context{stopped, t.Context()} {
 		receipt, err := gate.Once(ctx, p, false, func(_ context.Context, commit func() error) (doc.Receipt, error) {
 			defer stop()

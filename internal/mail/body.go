@@ -46,10 +46,10 @@ func (w *walker) text(part Part, charset string) error {
 
 // isFile tells a file from the text that it is declared as, or taken for in want of a type.
 func isFile(declared string, head []byte) bool {
-	switch kind := media.Detect("", head); {
-	case kind == media.XML:
+	switch kind := media.Detect("", head); kind {
+	case media.XML:
 		return declared != media.HTML && bytes.Contains(head, []byte("xmlns"))
-	case kind == media.Unknown: // such as text with a control code in it
+	case media.Unknown: // such as text with a control code in it
 		return !strings.HasPrefix(declared, "text/")
 	default:
 		return !slices.Contains([]string{media.Text, media.HTML, media.CSV, media.JSON, media.Mail}, kind)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/tiff" // likewise
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/mail"

@@ -84,7 +84,7 @@ func (v *validation) run(cmd *cobra.Command, paths []string) error {
 	ctx, worst := cmd.Context(), exitCode(0)
 	for path, o := range inOrder(ctx, paths, filesAtOnce(), func(path string) outcome {
 		files := blobs.NewWriter()
-		defer files.Close()
+		defer files.Close() //nolint:errcheck // nothing of it is kept
 		report, err := v.check(ctx, &doc.Document{Storage: files}, path)
 		return outcome{report, err}
 	}) {

@@ -1,10 +1,10 @@
 # The tools that the targets install go into .tools.
 TOOLS := $(CURDIR)/.tools
-export PATH := $(TOOLS):$(TOOLS)/conda/bin:$(PATH)
+export PATH := $(TOOLS):$(TOOLS)/conda/bin:$(CURDIR)/internal/web/node_modules/.bin:$(PATH)
 export RAPID_SEED ?= 1
 export CGO_ENABLED := 0
 
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 BUILD := go build -ldflags '-X rohrpost/internal/cli.release=$(VERSION)'
 WITH_BINARY := ROHRPOST_BIN=$(CURDIR)/rohrpost
@@ -29,6 +29,7 @@ test: build lint
 
 lint: $(TOOLS)/golangci-lint
 	@scripts/install test
+	npm ci --silent --no-audit --prefix internal/web
 	go vet ./...
 	golangci-lint run
 	tsc -p internal/web
@@ -53,7 +54,7 @@ dist:
 	@scripts/dist '$(VERSION)'
 
 clean:
-	rm -rf rohrpost demo dist $(TOOLS)
+	rm -rf rohrpost demo dist internal/web/node_modules $(TOOLS)
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

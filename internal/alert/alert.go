@@ -12,8 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"rohrpost/internal/dispatch"
 	"rohrpost/internal/mailer"
@@ -110,7 +109,7 @@ func (s *Sender) mail(ctx context.Context, a Alert) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	message := s.envelope
-	message.Key, message.Subject, message.Text = uuid.NewString(), a.Subject, a.Text
+	message.Key, message.Subject, message.Text = uuid.New().String(), a.Subject, a.Text
 	_, err := s.mailer.Send(ctx, &message, func() error { return nil })
 	return err
 }

@@ -5,6 +5,7 @@ package blob
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/durable"
@@ -85,7 +85,8 @@ func (s *Store) Erase(ctx context.Context, name string, contents []doc.Content) 
 // Before lists the blobs that were begun before t.
 func (s *Store) Before(ctx context.Context, t time.Time) (names []string, err error) {
 	note := func(name string) {
-		if id, err := uuid.Parse(name); err == nil && time.Unix(id.Time().UnixTime()).Before(t) {
+		// A name begins with its time, in 48 bits.
+		if id, err := uuid.Parse(name); err == nil && int64(binary.BigEndian.Uint64(id[:])>>16) < t.UnixMilli() {
 			names = append(names, name)
 		}
 	}
@@ -129,7 +130,7 @@ func (s *Store) CopyTo(ctx context.Context, w io.Writer, name string) error {
 // Restore stores a blob durably under the name that it had, in place of any that
 // an earlier attempt has left.
 func (s *Store) Restore(ctx context.Context, name string, content io.Reader) error {
-	if uuid.Validate(name) != nil {
+	if _, err := uuid.Parse(name); err != nil {
 		return fmt.Errorf("%q is not the name of a blob", name)
 	}
 	path := s.path(name)
@@ -166,7 +167,7 @@ func (s *Store) keep(ctx context.Context, paths ...string) error {
 
 // create starts a blob under a new name.
 func (s *Store) create() (*os.File, error) {
-	path := s.path(uuid.Must(uuid.NewV7()).String())
+	path := s.path(uuid.NewV7().String())
 	if err := s.makeFolder(path); err != nil {
 		return nil, err
 	}

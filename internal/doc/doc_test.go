@@ -1,11 +1,11 @@
 package doc_test
 
 import (
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 

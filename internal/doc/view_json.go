@@ -3,18 +3,13 @@ package doc
 import (
 	"bytes"
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
-// JSON writes the view on one line.
-func (v View) JSON() ([]byte, error) { return marshal(v) }
-
-// marshal replaces invalid UTF-8, as encoding/json does. Names cannot repeat, so
-// none are compared.
-func marshal[T any](v T) ([]byte, error) {
+// JSON writes the view on one line. Names cannot repeat, so none are compared.
+func (v View) JSON() ([]byte, error) {
 	return json.Marshal(v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
 
@@ -30,9 +25,6 @@ func (o Object[T]) MarshalJSONTo(e *jsontext.Encoder) error {
 	}
 	return e.WriteToken(jsontext.EndObject)
 }
-
-// MarshalJSON is [Object.MarshalJSONTo] for encoding/json.
-func (o Object[T]) MarshalJSON() ([]byte, error) { return marshal(o) }
 
 // UnmarshalJSONFrom keeps the order of the members.
 func (o *Object[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
@@ -51,9 +43,6 @@ func (o *Object[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	}
 }
 
-// UnmarshalJSON is [Object.UnmarshalJSONFrom] for encoding/json.
-func (o *Object[T]) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, o) }
-
 // MarshalJSONTo writes the value as users see it: null if empty, integers and
 // bools as such, and all else, decimals too, as a string.
 func (v Value) MarshalJSONTo(e *jsontext.Encoder) error {
@@ -66,9 +55,6 @@ func (v Value) MarshalJSONTo(e *jsontext.Encoder) error {
 		return e.WriteToken(jsontext.String(v.text))
 	}
 }
-
-// MarshalJSON is [Value.MarshalJSONTo] for encoding/json.
-func (v Value) MarshalJSON() ([]byte, error) { return marshal(v) }
 
 // UnmarshalJSON reads a value as users see it. That does not tell decimals and
 // dates from text, so they become text, which is written the same way.

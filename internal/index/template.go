@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"encoding/xml"
 	"errors"
 	"io"
 	"path/filepath"
 	"strings"
 	"unicode"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"rohrpost/internal/charset"
 	"rohrpost/internal/component"

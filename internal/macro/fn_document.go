@@ -4,8 +4,7 @@ import (
 	"errors"
 	"path"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"rohrpost/internal/checkdigit"
 	"rohrpost/internal/doc"
@@ -47,7 +46,7 @@ func documentFunctions() []*Function {
 		},
 	}, {
 		Signature: "uuid(): text", Doc: "Makes a random UUID.",
-		Example: `len(uuid())`, Gives: "36", varies: true, run: pure(func(args) string { return uuid.NewString() }),
+		Example: `len(uuid())`, Gives: "36", varies: true, run: pure(func(args) string { return uuid.New().String() }),
 	}}
 }
 

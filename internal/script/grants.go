@@ -15,9 +15,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"uuid"
 
 	"github.com/dop251/goja"
-	"github.com/google/uuid"
 
 	"rohrpost/internal/macro"
 	"rohrpost/internal/spec"
@@ -107,7 +107,7 @@ func writeWhole(root *os.Root, path string, data []byte) error {
 	if err := root.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	temporary := filepath.Join(filepath.Dir(path), "."+uuid.NewString()+".tmp")
+	temporary := filepath.Join(filepath.Dir(path), "."+uuid.New().String()+".tmp")
 	file, err := root.Create(temporary)
 	if err != nil {
 		return err

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
@@ -129,7 +128,7 @@ func NewRecord(d *doc.Document) *Record {
 }
 
 // NewID returns an id that sorts after the earlier ones.
-func NewID() string { return uuid.Must(uuid.NewV7()).String() }
+func NewID() string { return uuid.NewV7().String() }
 
 // Log adds an entry to the history, with the record's next commit. The actor is
 // "" for the engine itself.

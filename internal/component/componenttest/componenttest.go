@@ -8,8 +8,7 @@ import (
 	"os"
 	"testing"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"rohrpost/internal/blob"
 	"rohrpost/internal/component"
@@ -65,7 +64,7 @@ func Document(tb testing.TB, catalog *doc.Catalog) *doc.Document {
 	tb.Helper()
 	storage := blob.Open(tb.TempDir()).NewWriter()
 	tb.Cleanup(func() { _ = storage.Close() })
-	id := uuid.NewString()
+	id := uuid.New().String()
 	d := &doc.Document{ID: id, Batch: id, Scenario: "test", State: doc.Running, Created: time.Now(), Storage: storage}
 	d.UseCatalog(catalog)
 	return d

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"rohrpost/internal/component"
 	"rohrpost/internal/doc"
@@ -49,7 +48,7 @@ func NewParcel(tb testing.TB, title, content string) *component.Parcel {
 	d.Set("title", doc.Cell{Value: doc.TextValue(title)})
 	d.AddRow("lines", doc.Row{"item": {Value: doc.TextValue(title)}})
 	Deliver(tb, d, "scan.txt", []byte(content))
-	p := &component.Parcel{Key: uuid.NewString(), Doc: d}
+	p := &component.Parcel{Key: uuid.New().String(), Doc: d}
 	p.Save = func(_ context.Context, memo string) error {
 		p.Memo = memo
 		return nil

@@ -13,8 +13,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"uuid"
 
-	"github.com/google/uuid"
 	"golang.org/x/text/encoding/charmap"
 
 	"rohrpost/internal/component"
@@ -137,7 +137,7 @@ func export(t *testing.T, settings string, d *doc.Document) map[string]string {
 	if err := target.(component.Vetter).Vet(t.Context(), d); err != nil {
 		t.Fatal(err)
 	}
-	_, err := target.Export(t.Context(), &component.Parcel{Key: uuid.NewString(), Doc: d, Save: func(context.Context, string) error { return nil }})
+	_, err := target.Export(t.Context(), &component.Parcel{Key: uuid.New().String(), Doc: d, Save: func(context.Context, string) error { return nil }})
 	if refused := fault.ClassOf(err) == fault.ClassPermanent; refused != d.Blocked() || !refused && err != nil {
 		t.Fatalf("%s: the findings are %q, but the export says %v", d.Input, einvoicetest.Findings(d), err)
 	}

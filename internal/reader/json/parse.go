@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"rohrpost/internal/budget"
 	"rohrpost/internal/charset"

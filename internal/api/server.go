@@ -98,7 +98,7 @@ func (l *Listener) guard(next http.Handler) http.Handler {
 		inner.RemoteAddr = clientAddress(r, l.Settings.Proxies)
 		if r.ContentLength != 0 {
 			// The deadline also bounds the server's own draining of a body that nobody read.
-			body := &pacedBody{ReadCloser: r.Body, pace: pace{set: control.SetReadDeadline, stall: l.Settings.Stall}}
+			body := &pacedBody{ReadCloser: r.Body, set: control.SetReadDeadline, stall: l.Settings.Stall}
 			body.advance(0)
 			inner.Body = body
 		}

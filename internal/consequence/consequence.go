@@ -127,7 +127,7 @@ func (p *Policy) Flag(ctx context.Context, d *doc.Document, failures []Failure) 
 			return err
 		}
 		d.Findings = append(d.Findings, doc.Finding{
-			Ref:  doc.Ref{Table: p.table, Row: f.Row, Field: p.Field},
+			Table: p.table, Row: f.Row, Field: p.Field,
 			Code: cmp.Or(p.Code, string(f.Message.Code)), Level: p.Level, Message: message,
 		})
 	}

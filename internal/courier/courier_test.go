@@ -105,7 +105,7 @@ func (s *stage) wantFiles(want ...string) {
 }
 
 func finished(id string, names ...string) wire.Document {
-	d := wire.Document{View: doc.View{ID: id, State: doc.Done}, Unfetched: true}
+	d := wire.Document{ID: id, State: doc.Done, Unfetched: true}
 	for _, name := range names {
 		d.Files = append(d.Files, doc.FileView{Name: name, Role: doc.Original, Size: int64(len(content)), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(content)))})
 	}

@@ -121,7 +121,7 @@ type preparation struct {
 // its accounts; in a proposal they may be empty. The booking can be written only
 // if no finding is an error.
 func (c Client) Prepare(invoice Invoice, final bool) (*Booking, []doc.Finding) {
-	p := &preparation{Booking: Booking{client: c}, invoice: invoice, final: final}
+	p := &preparation{client: c, invoice: invoice, final: final}
 	p.identity()
 	p.money()
 	p.accounts()
@@ -137,7 +137,7 @@ func (c Client) Prepare(invoice Invoice, final bool) (*Booking, []doc.Finding) {
 }
 
 func (p *preparation) flag(level doc.Level, field string, m i18n.Message) {
-	p.findings = append(p.findings, doc.Finding{Ref: doc.Ref{Field: field}, Code: string(m.Code), Level: level, Message: m})
+	p.findings = append(p.findings, doc.Finding{Field: field, Code: string(m.Code), Level: level, Message: m})
 }
 
 func (p *preparation) refuse(part Part, m i18n.Message) {

@@ -81,7 +81,7 @@ func (f Finding) Blocks() bool { return f.Level == Error && f.Override.By == "" 
 // Flag adds a finding about a header field, or about the whole document if
 // field is "". Its code is the message's. Append to Findings for anything more.
 func (d *Document) Flag(level Level, field string, m i18n.Message) {
-	d.Findings = append(d.Findings, Finding{Ref: Ref{Field: field}, Code: string(m.Code), Level: level, Message: m})
+	d.Findings = append(d.Findings, Finding{Field: field, Code: string(m.Code), Level: level, Message: m})
 }
 
 // Blocked reports whether an open error finding keeps the document from export.

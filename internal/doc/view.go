@@ -127,7 +127,7 @@ func (v View) Document() *Document {
 		d.Findings = append(d.Findings, Finding{Ref: ParseRef(f.Field), Code: f.Code, Level: f.Level, Message: i18n.Verbatim(f.Message), Twin: f.Twin, Override: f.Override})
 	}
 	for _, f := range v.Files {
-		d.Files = append(d.Files, File{Name: f.Name, Role: f.Role, Content: Content{SHA256: f.SHA256, Size: f.Size, Media: f.Media}})
+		d.Files = append(d.Files, File{Name: f.Name, Role: f.Role, SHA256: f.SHA256, Size: f.Size, Media: f.Media})
 	}
 	return d
 }

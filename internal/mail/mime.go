@@ -51,7 +51,7 @@ func readMIME(file *io.SectionReader, limits doc.Limits) (*Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &walker{Message: Message{Header: f.header()}, limits: limits}
+	w := &walker{Header: f.header(), limits: limits}
 	if err := w.entity(f, body, position{last: true}); err != nil {
 		return nil, err
 	}

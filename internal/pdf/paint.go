@@ -54,8 +54,8 @@ func (i Image) DPI() float64 {
 func (d *Document) Paint(number int) (paint Paint, err error) {
 	err = d.sound(func() {
 		p := d.pages[number-1]
-		w := walker{f: d.file, page: p.view().Bounds(p.box)}
-		w.Effects = d.annotated(p)
+		w := walker{f: d.file, page: p.view().Bounds(p.box),
+			Effects: d.annotated(p)}
 		w.walk(w.content(d.file.List(p.dict["Contents"])...), d.file.Dict(p.dict["Resources"]), state{matrix: p.view(), clip: w.page, fill: []float64{0}}, 0)
 		paint = w.Paint
 	})

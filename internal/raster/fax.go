@@ -45,7 +45,7 @@ type faxDecoder struct {
 func decodeFax(dst *image.Gray, data []byte, k int, byteAligned bool) error {
 	// A telephone line spoils some rows of Group 3. The row above stands in for them.
 	const spoiledShare = 20
-	d := faxDecoder{bitReader: bitReader{data: data}, faxCodes: loadFaxCodes(), width: dst.Rect.Dx()}
+	d := faxDecoder{data: data, faxCodes: loadFaxCodes(), width: dst.Rect.Dx()}
 	white, spoiled := bytes.Repeat([]byte{255}, d.width), 0
 	for y := range dst.Rect.Dy() {
 		if byteAligned && (k < 0 || bits.LeadingZeros64(d.peek()) < endOfLineZeros) {

@@ -178,7 +178,7 @@ func (d *document) removeFile(c call) any {
 func (d *document) flag(c call) any {
 	options := c.Argument(1)
 	f := doc.Finding{
-		Ref: doc.Ref{Field: option(options, "field")}, Message: d.run.reason(c.Argument(0)),
+		Field: option(options, "field"), Message: d.run.reason(c.Argument(0)),
 		Code: cmp.Or(option(options, "code"), "script"), Level: cmp.Or(doc.Level(option(options, "level")), doc.Error),
 	}
 	if levels := []string{string(doc.Error), string(doc.Warning), string(doc.Info)}; !slices.Contains(levels, string(f.Level)) {

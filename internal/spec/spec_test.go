@@ -58,7 +58,7 @@ targets: [one, &two {host: two, port: "${PORT:-587}"}, {<<: *two, host: three}]
 values: {z: 1.50, a: 007, literal: "$${SECRET}"}
 `)
 	want := settings{
-		common: common{Quiet: true}, Path: spec.Path(filepath.Join("base", "in")), Wait: 36 * time.Hour, Limit: 2 << 20,
+		Quiet: true, Path: spec.Path(filepath.Join("base", "in")), Wait: 36 * time.Hour, Limit: 2 << 20,
 		Format: "xml", Pattern: "*.pdf", Code: "${SECRET}", Secret: "a: {b",
 		Targets: []target{{"one", 25}, {"two", 587}, {"three", 587}},
 		Values:  spec.Map[string]{{Key: "z", Value: "1.50"}, {Key: "a", Value: "007"}, {Key: "literal", Value: "${SECRET}"}},

@@ -197,7 +197,7 @@ func TestMemory(t *testing.T) {
 
 func TestNoBlobIsUnusedWhileABackupRuns(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *store.Store) {
-		must(t, s.Save(t.Context(), store.NewRecord(&doc.Document{Files: []doc.File{{Content: doc.Content{Blob: "used"}}}})))
+		must(t, s.Save(t.Context(), store.NewRecord(&doc.Document{Files: []doc.File{{Blob: "used"}}})))
 		for until, want := range map[time.Duration][]string{time.Hour: nil, -time.Hour: {"unused"}} {
 			must(t, s.KeepBlobs(t.Context(), time.Now().Add(until)))
 			if got, err := s.UnusedBlobs(t.Context(), []string{"used", "unused"}); err != nil || !slices.Equal(got, want) {
@@ -259,7 +259,7 @@ func BenchmarkCeiling(b *testing.B) {
 					records, blob := make([]*store.Record, group), store.NewID()
 					for i := range records {
 						records[i] = store.NewRecord(&doc.Document{
-							Scenario: "s", Files: []doc.File{{Content: doc.Content{Blob: blob}}}, Notes: map[string]string{"fields": strings.Repeat("value ", 250)},
+							Scenario: "s", Files: []doc.File{{Blob: blob}}, Notes: map[string]string{"fields": strings.Repeat("value ", 250)},
 						})
 						records[i].Key = rand.Text()
 						records[i].Log("", i18n.Verbatim("received"))

@@ -67,7 +67,7 @@ func (c *converter) Convert(ctx context.Context, d *doc.Document) error {
 	var asked []pages.Enclosure
 	if c.Embed != nil {
 		for _, f := range c.Embed.Of(d.Files) {
-			asked = append(asked, pages.Enclosure{File: pdfwrite.File{Name: f.Name, Media: f.Media}, Content: f.Content})
+			asked = append(asked, pages.Enclosure{Name: f.Name, Media: f.Media, Content: f.Content})
 		}
 	}
 	for sources := range slices.Chunk(files, size) {

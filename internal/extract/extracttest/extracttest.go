@@ -47,7 +47,7 @@ func Typed(tb testing.TB, catalog *doc.Catalog, text string) *doc.Document {
 
 // AddPDF adds a file of which only the pages exist.
 func AddPDF(d *doc.Document, pages []doc.Page) {
-	d.Attach(doc.File{Name: pages[0].File, Role: doc.Original, Content: doc.Content{Media: media.PDF}})
+	d.Attach(doc.File{Name: pages[0].File, Role: doc.Original, Media: media.PDF})
 	d.Input, d.Pages = d.Files[0].Name, append(d.Pages, pages...)
 }
 

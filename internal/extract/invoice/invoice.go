@@ -65,7 +65,7 @@ type reader struct {
 
 // Read reads an invoice. The columns are those that the catalog has for its lines.
 func Read(f *extract.Finder, own Own, columns doc.Fields) Invoice {
-	r := &reader{Finder: f, own: own, Invoice: Invoice{Fields: doc.Row{}, Tables: map[string][]doc.Row{}}, itemRow: map[*layout.Row]bool{}, tails: map[layout.Span]layout.Span{}}
+	r := &reader{Finder: f, own: own, Fields: doc.Row{}, Tables: map[string][]doc.Row{}, itemRow: map[*layout.Row]bool{}, tails: map[layout.Span]layout.Span{}}
 	if len(f.Rows) == 0 {
 		return r.Invoice
 	}

@@ -42,7 +42,7 @@ func wordsOf(candidates []candidate) []Word {
 			confidence = min(confidence, eye/max(1, seen))
 		}
 		words = append(words, Word{
-			Word:       doc.Word{Text: text, Confidence: confidence, Doubts: doubts(candidates, start, length)},
+			Text: text, Confidence: confidence, Doubts: doubts(candidates, start, length),
 			Places:     best.places[start : start+length],
 			Legibility: legibility,
 		})

@@ -93,7 +93,7 @@ func identity(inv *einvoice.Invoice) [4]string {
 }
 
 func flagOnce(d *doc.Document, m i18n.Message) {
-	rules.Flag(d, []rules.Finding{{Finding: doc.Finding{Code: string(m.Code), Level: doc.Error, Message: m}}})
+	rules.Flag(d, []rules.Finding{{Code: string(m.Code), Level: doc.Error, Message: m}})
 }
 
 // attacher adds files to a document, except those that an earlier reading has added.

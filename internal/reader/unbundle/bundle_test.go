@@ -4,13 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"rohrpost/internal/doc"
 	"rohrpost/internal/media"
 )
 
 // file makes an item that has pages if its name is that of a PDF or an image.
 func file(name string, k kind, words ...string) *item {
-	it := &item{File: doc.File{Name: name, Content: doc.Content{SHA256: name}}, kind: k}
+	it := &item{Name: name, SHA256: name, kind: k}
 	if strings.HasSuffix(name, ".pdf") {
 		it.Media = media.PDF
 	}

@@ -107,7 +107,7 @@ func (s step) checkTaxes(d *doc.Document) {
 		sum = sum.Add(tax)
 		if exact := base.Mul(rate).Shift(-2).Round(2); hasRate && hasBase && hasTax && exact.Sub(tax).Abs().GreaterThan(slack) {
 			d.Findings = append(d.Findings, doc.Finding{
-				Ref: doc.Ref{Table: "taxes", Row: i + 1, Field: "tax_amount"}, Code: string(rateOff), Level: doc.Error,
+				Table: "taxes", Row: i + 1, Field: "tax_amount", Code: string(rateOff), Level: doc.Error,
 				Message: rateOff.With("rate", rate.String(), "base", money(base), "sum", money(exact), "tax", money(tax)),
 			})
 		}

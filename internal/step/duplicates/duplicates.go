@@ -78,7 +78,7 @@ func (s *step) flag(ctx context.Context, d *doc.Document, holders func(context.C
 		switch first := finding.Twin == ""; {
 		case twin.ID == "", kind == "bytes" && twin.Origin == me.Origin: // parts of one file
 		case kind == "number" && twin.IBAN != "" && me.IBAN != "" && twin.IBAN != me.IBAN:
-			finding = doc.Finding{Ref: doc.Ref{Field: "iban"}, Twin: twin.ID, Message: otherIBAN.With("number", number, "twin", twin.Input, "earlier", twin.IBAN, "iban", me.IBAN)}
+			finding = doc.Finding{Field: "iban", Twin: twin.ID, Message: otherIBAN.With("number", number, "twin", twin.Input, "earlier", twin.IBAN, "iban", me.IBAN)}
 		case first && kind == "bytes":
 			finding = doc.Finding{Twin: twin.ID, Message: sameBytes.With("twin", twin.Input)}
 		case first && kind == "number":

@@ -36,7 +36,7 @@ func (s *step) compare(ctx context.Context, work pages.Work, d *doc.Document) er
 		shown, xml := page.Fields[field], d.Get(field)
 		if !shown.Value.IsZero() && !xml.IsZero() && differs(field, text, page, xml) {
 			d.Findings = append(d.Findings, doc.Finding{
-				Ref: doc.Ref{Field: field}, Code: string(pageDiffers), Level: doc.Error, Guarded: field == "iban",
+				Field: field, Code: string(pageDiffers), Level: doc.Error, Guarded: field == "iban",
 				Message: pageDiffers.With("page", shown.Value.String(), "xml", xml.String()),
 			})
 		}

@@ -58,12 +58,12 @@ func TestValues(t *testing.T) {
 		`(tables.lines[tables.lines.length - 1].amount += 1)`:                            "10.95",
 		`["ab".repeat(2), Array(2).fill(1), Array(...[1, 2]), Array.from(tables.lines).length, Array.from(new Set("aa")), ({}).length = 2e9].join()`: "abab,1,1,1,2,2,a,2000000000",
 		`Array.from("4006381333931").length + new Uint32Array(1e7).length`:                                                                           "10000013",
-		`fields.missing + 1`:                                                      "",
-		`fields.missing >= 0`:                                                     "false",
-		`fields.count + 1 + "x" + (7 % 4) + -(2n)`:                                "4x3-2",
-		`addDays(fields.ordered, 30) + upper(fields.number)`:                      "2027-02-03R-17",
-		`JSON.stringify(tables)`:                                                  `{"lines":[{"sku":"A","amount":"80.00"},{"sku":"B","amount":"9.95"}]}`,
-		`doc.readText(findFiles("*.txt")[0]) + doc.readBytes("order.txt").length`: "Grüße7",
+		`fields.missing + 1`:                                 "",
+		`fields.missing >= 0`:                                "false",
+		`fields.count + 1 + "x" + (7 % 4) + -(2n)`:           "4x3-2",
+		`addDays(fields.ordered, 30) + upper(fields.number)`: "2027-02-03R-17",
+		`JSON.stringify(tables)`:                             `{"lines":[{"sku":"A","amount":"80.00"},{"sku":"B","amount":"9.95"}]}`,
+		`doc.readText(findFiles("*.txt")[0]) + doc.readBytes("order.txt").length`:                            "Grüße7",
 		`[typeof require, typeof process, typeof fetch, typeof globalThis.seen, globalThis.seen = 1].join()`: "undefined,undefined,undefined,undefined,1",
 	} {
 		step := componenttest.Build(t, scripting.Kind, strconv.Quote("const {a, b} = fields; fields.out = "+code), env)

@@ -155,10 +155,9 @@ func TestSeparatorsAloneAreRejected(t *testing.T) {
 
 func TestEveryPageIsAccountedFor(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := step{barcode: regexp.MustCompile("X"), config: config{
+		s := step{barcode: regexp.MustCompile("X"),
 			Blank: rapid.Bool().Draw(t, "blank"), DropBlank: rapid.Bool().Draw(t, "drop"), Every: rapid.IntRange(0, 3).Draw(t, "every"),
-			Separator: rapid.SampledFrom([]fate{"", drop, first, last}).Draw(t, "separator"),
-		}}
+			Separator: rapid.SampledFrom([]fate{"", drop, first, last}).Draw(t, "separator")}
 		var leaves []leaf
 		var seen []int
 		for i, kind := range rapid.SliceOf(rapid.SampledFrom([]string{"X", "_", "a"})).Draw(t, "stack") {

@@ -144,7 +144,7 @@ func (s *step) check(ctx context.Context, d *doc.Document, earlier holders) erro
 }
 
 func flagIBAN(d *doc.Document, twin string, m i18n.Message) {
-	d.Findings = append(d.Findings, doc.Finding{Ref: doc.Ref{Field: "iban"}, Code: codeUnknownIBAN, Level: doc.Error, Guarded: true, Twin: twin, Message: m})
+	d.Findings = append(d.Findings, doc.Finding{Field: "iban", Code: codeUnknownIBAN, Level: doc.Error, Guarded: true, Twin: twin, Message: m})
 }
 
 func checkOnFile(d *doc.Document, s *supplier) {

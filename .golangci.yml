@@ -58,7 +58,7 @@ linters:
           allow: [rohrpost/internal/spec, rohrpost/internal/i18n]
           deny: [{pkg: rohrpost/internal}]
         foundation:
-          files: ["**/internal/{spec,fault,i18n,durable,media,pause}/**", "!$test"]
+          files: ["**/internal/{spec,fault,i18n,durable,media,pause,parallel}/**", "!$test"]
           deny: [{pkg: rohrpost/internal}]
         river:
           files: ["$all", "!**/internal/store/**"]

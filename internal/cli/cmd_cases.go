@@ -13,6 +13,7 @@ import (
 	"rohrpost/internal/cases"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/i18n"
+	"rohrpost/internal/parallel"
 	"rohrpost/internal/store"
 )
 
@@ -50,7 +51,7 @@ func testCommand(a *app) *cobra.Command {
 func runCases(ctx context.Context, out io.Writer, dry *dryRun, all []cases.Case) error {
 	failed := 0
 	run := func(c cases.Case) []string { return runCase(ctx, dry, c) }
-	for c, differences := range inOrder(ctx, all, filesAtOnce(), run) {
+	for c, differences := range parallel.InOrder(ctx, all, filesAtOnce(), run) {
 		if len(differences) == 0 {
 			fmt.Fprintln(out, "ok  ", plain(c.Name))
 			continue

@@ -10,6 +10,7 @@ import (
 	"rohrpost/internal/doc"
 	"rohrpost/internal/engine"
 	"rohrpost/internal/locale"
+	"rohrpost/internal/parallel"
 	"rohrpost/internal/store"
 )
 
@@ -46,7 +47,7 @@ func orderCommand(a *app, name, short string, atOnce int, carry carryOut) *cobra
 				return o
 			}
 			var errs []error
-			for id, o := range inOrder(cmd.Context(), ids, atOnce, give) {
+			for id, o := range parallel.InOrder(cmd.Context(), ids, atOnce, give) {
 				if o.err != nil {
 					errs = append(errs, fmt.Errorf("%s: %s", id, plain(o.err.Error())))
 					continue

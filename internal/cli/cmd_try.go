@@ -15,6 +15,7 @@ import (
 	"rohrpost/internal/doc"
 	"rohrpost/internal/durable"
 	"rohrpost/internal/i18n"
+	"rohrpost/internal/parallel"
 	"rohrpost/internal/safename"
 	"rohrpost/internal/store"
 )
@@ -70,7 +71,7 @@ func (t *trial) run(ctx context.Context, out io.Writer, paths []string) error {
 		return o
 	}
 	var errs []error
-	for _, o := range inOrder(ctx, paths, filesAtOnce(), try) {
+	for _, o := range parallel.InOrder(ctx, paths, filesAtOnce(), try) {
 		_, err := o.text.WriteTo(out)
 		errs = append(errs, o.err, err)
 	}

@@ -17,6 +17,7 @@ import (
 	"rohrpost/internal/fault"
 	"rohrpost/internal/i18n"
 	"rohrpost/internal/pages"
+	"rohrpost/internal/parallel"
 	"rohrpost/internal/spec"
 )
 
@@ -82,7 +83,7 @@ func (v *validation) run(cmd *cobra.Command, paths []string) error {
 		err    error
 	}
 	ctx, worst := cmd.Context(), exitCode(0)
-	for path, o := range inOrder(ctx, paths, filesAtOnce(), func(path string) outcome {
+	for path, o := range parallel.InOrder(ctx, paths, filesAtOnce(), func(path string) outcome {
 		files := blobs.NewWriter()
 		defer files.Close() //nolint:errcheck // nothing of it is kept
 		report, err := v.check(ctx, &doc.Document{Storage: files}, path)

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"iter"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,30 +19,3 @@ func expandPatterns(args []string) (paths []string) {
 }
 
 func filesAtOnce() int { return 2 * runtime.GOMAXPROCS(0) }
-
-// inOrder works on so many items at once, and yields each with its result in the
-// order given. It begins no more once ctx has ended, and leaves no work running.
-func inOrder[T, R any](ctx context.Context, items []T, atOnce int, work func(T) R) iter.Seq2[T, R] {
-	return func(yield func(T, R) bool) {
-		var running []chan R
-		defer func() {
-			for _, result := range running {
-				<-result
-			}
-		}()
-		for i, item := range items {
-			for len(running) < min(atOnce, len(items)-i) && ctx.Err() == nil {
-				next, result := items[i+len(running)], make(chan R, 1)
-				running = append(running, result)
-				go func() { result <- work(next) }()
-			}
-			if len(running) == 0 {
-				return
-			}
-			result := <-running[0]
-			if running = running[1:]; !yield(item, result) {
-				return
-			}
-		}
-	}
-}

@@ -11,12 +11,11 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"rohrpost/internal/child"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
 	"rohrpost/internal/media"
+	"rohrpost/internal/parallel"
 	"rohrpost/internal/pdf/object"
 )
 
@@ -131,41 +130,25 @@ func call[Options, Out any](ctx context.Context, w Work, f child.Func[task[Optio
 // inOrder makes count things on all cores and uses them in order. Only a few are
 // under way at any time, which bounds memory and lets other documents in between.
 func inOrder[T any](ctx context.Context, w Work, count int, produce func(context.Context, int) (T, error), use func(int, T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	pending := make(chan chan T, w.children.Size()+1)
-	group.Go(func() error {
-		defer close(pending)
-		for i := range count {
-			result := make(chan T, 1)
-			select {
-			case pending <- result:
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-			group.Go(func() error {
-				made, err := produce(ctx, i)
-				if err == nil {
-					result <- made
-				}
-				return err
-			})
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	numbers := make([]int, count)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	for i, made := range parallel.InOrder(ctx, numbers, w.children.Size()+2, func(i int) T {
+		made, err := produce(ctx, i)
+		if err != nil {
+			fail(err)
 		}
-		return nil
-	})
-	group.Go(func() error {
-		i := 0
-		for result := range pending {
-			select {
-			case made := <-result:
-				if err := use(i, made); err != nil {
-					return err
-				}
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-			i++
+		return made
+	}) {
+		if ctx.Err() != nil {
+			break
 		}
-		return nil
-	})
-	return group.Wait()
+		if err := use(i, made); err != nil {
+			fail(err)
+		}
+	}
+	return context.Cause(ctx)
 }

@@ -24,8 +24,8 @@ RACE := ./internal/engine/... ./internal/store/... ./internal/blob/... ./interna
 	./internal/source/folder/... ./internal/export/folder/... ./internal/step/lookup/... ./internal/auth/... ./internal/courier/...
 
 test: build lint
-	$(WITH_BINARY) go test -timeout 12m ./...
-	CGO_ENABLED=1 go test -timeout 12m -race $(RACE)
+	$(WITH_BINARY) go test -vet=off -timeout 12m ./...
+	CGO_ENABLED=1 go test -vet=off -timeout 12m -race $(RACE)
 
 lint: $(TOOLS)/golangci-lint
 	@scripts/install test

@@ -64,7 +64,7 @@ func (a *app) openIfThere(ctx context.Context, file *config.File) (*store.Store,
 	return a.openStore(ctx, file.Settings)
 }
 
-// scratchOver is a memory that reads db, which may be nil, and writes nowhere.
+// scratchOver is a memory that reads db, which may be nil.
 func scratchOver(db *store.Store) *component.Scratch {
 	if db == nil {
 		return &component.Scratch{}

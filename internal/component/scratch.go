@@ -13,7 +13,11 @@ import (
 // CounterSpace is the space in which [Memory.Next] keeps its counters.
 const CounterSpace = "counter"
 
-// Scratch is the [Memory] of a dry run: its writes stay in this process.
+// TokenSpace keeps credentials that replace themselves when they are used.
+const TokenSpace = "imap.token"
+
+// Scratch is the [Memory] of a dry run: its writes stay in this process. Only those
+// to [TokenSpace] go through, since using a token cannot be taken back.
 type Scratch struct {
 	// Under, if set, answers for the keys that were not written here.
 	Under Memory
@@ -47,7 +51,10 @@ func (s *Scratch) Get(ctx context.Context, space, key string) (string, error) {
 }
 
 // Put implements [Memory].
-func (s *Scratch) Put(_ context.Context, space, key, value string) error {
+func (s *Scratch) Put(ctx context.Context, space, key, value string) error {
+	if space == TokenSpace && s.Under != nil {
+		return s.Under.Put(ctx, space, key, value)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.put(space, key, value)

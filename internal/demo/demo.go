@@ -40,7 +40,7 @@ func Samples(ctx context.Context, pool *pages.Pool, storage doc.Storage, limits 
 		return picture
 	}
 	toner, tonerLayout := inLanguage("de", 0)
-	paper, paperLayout := inLanguage("de", 3)
+	paper, paperLayout := inLanguage("de", 4)
 	smudged, smudgedLayout := inLanguage("de", 2)
 	hosting, hostingLayout := inLanguage("en", 0)
 	forged := toner.Next(1, "de", 3)

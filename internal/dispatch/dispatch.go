@@ -77,7 +77,7 @@ func sent(p *component.Parcel) (receipt doc.Receipt, ok bool) {
 }
 
 // keepReceipt saves the receipt of a delivery that outlived ctx, since the engine
-// then commits no checkpoint. If that fails too, the delivery is in doubt.
+// may then give up before its checkpoint. If that fails too, the delivery is in doubt.
 func keepReceipt(ctx context.Context, p *component.Parcel, receipt doc.Receipt) {
 	if ctx.Err() != nil {
 		data, _ := json.Marshal(receipt) // text always encodes

@@ -44,7 +44,8 @@ func Writable(dir string) error {
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// WriteNew gives a private file its name only once it is whole and
+// WriteNew gives a private file its name only once it is whole and synced. It
+// never overwrites.
 func WriteNew(path string, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s is there already, and was left as it is", path)

@@ -39,8 +39,8 @@ func Advice(r *store.Record) i18n.Text {
 		}
 	case r.Phase <= store.Reading:
 		return i18n.Text{
-			EN: "The file could not be read. Ask its sender for a sound copy, and reject this one.",
-			DE: "Die Datei ließ sich nicht lesen. Bitte beim Absender neu anfordern und diese ablehnen.",
+			EN: "The file could not be read. If it is damaged, ask its sender for a sound copy; if not, tell your administrator.",
+			DE: "Die Datei ließ sich nicht lesen. Ist sie beschädigt, bitte beim Absender neu anfordern; sonst die Administration verständigen.",
 		}
 	case r.Phase < store.Exporting:
 		return i18n.Text{

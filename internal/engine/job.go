@@ -56,9 +56,10 @@ func (w *Worker) workGroup(ctx context.Context, job store.Job) {
 	defer done()
 	g := &group{Worker: w, lease: w.queue.Lease(job)}
 	pace := w.paceOf(job.Scenario)
+	most := int(pace.Load()) // a claim that is made again must be the same
 	if w.patiently(ctx, func(ctx context.Context) (err error) {
 		if g.paused, err = w.store.ExportsPaused(ctx); err == nil {
-			g.unstarted, err = g.lease.Claim(ctx, int(pace.Load()))
+			g.unstarted, err = g.lease.Claim(ctx, most)
 		}
 		return err
 	}) != nil || len(g.unstarted) == 0 {

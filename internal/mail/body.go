@@ -14,7 +14,7 @@ import (
 
 // fileStart matches the lines with which a file begins in MIME, uuencode, yEnc and BinHex.
 var fileStart = regexp.MustCompile(`(?i)^(?:content-transfer-encoding: *base64|content-disposition: *attachment|` +
-	`begin(?:-base64)? [0-7]{3,4} |=ybegin |\(this file must be converted with binhex)`)
+	`(?-i:begin)(?:-base64)? [0-7]{3,4} |=ybegin |\(this file must be converted with binhex)`)
 
 // text adds a part without a name to the body, unless its content shows it to be
 // a file. One that is too long for the body is kept as a file as well.

@@ -70,12 +70,14 @@ func (f numberFormat) datum(stored string, mac bool) locale.Datum {
 	case f.percent:
 		number *= 100
 	}
-	// Excel keeps 15 digits, and any more are the noise of binary fractions. But
-	// other programs write a long whole number, such as an SSCC, as it is.
-	if f.percent || strings.Trim(stored, "0123456789") != "" {
-		if math.Abs(number) >= 1e15 {
-			return locale.Datum{Text: "a number that has lost its last digits (" + stored + ")", Broken: true}
-		}
+	// Excel keeps 15 digits, and any more are zeros or the noise of binary fractions.
+	// But other programs write a long whole number, such as an SSCC, as it is.
+	const kept = 15
+	asWritten := !f.percent && strings.Trim(stored, "0123456789") == ""
+	if math.Abs(number) >= 1e15 && (!asWritten || len(strings.TrimRight(stored, "0")) <= kept) {
+		return locale.Datum{Text: "a number that may have lost its last digits (" + stored + ")", Broken: true}
+	}
+	if !asWritten {
 		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
 		stored = strconv.FormatFloat(number, 'f', -1, 64)
 	}

@@ -23,8 +23,6 @@ type Layout struct {
 	Wording uint64
 	// Labels replace those of the language, by the field's name.
 	Labels map[string]string
-	// Numbers is the locale of the amounts; by default the language.
-	Numbers string
 
 	Parties     Parties
 	Details     Details
@@ -90,7 +88,7 @@ func (l Layout) Draw(inv Invoice) Print {
 	l.Language = cmp.Or(l.Language, "de")
 	d := &drawing{Layout: l, Invoice: inv, words: wordings[l.Language], choices: rand.New(rand.NewPCG(l.Wording, 2)), pages: Print{nil}}
 	d.dates, d.plain = pick(d.choices, d.words.dates...), pdfwrite.Style{Size: cmp.Or(l.Size, 9.5)}
-	d.numbers, _ = locale.Parse(cmp.Or(l.Numbers, l.Language)) // an unknown one writes as programs do
+	d.numbers, _ = locale.Parse(l.Language) // an unknown one writes as programs do
 	if l.Typewritten {
 		d.plain.Face, d.plain.Size = pdfwrite.Mono, min(d.plain.Size, 8.5)
 	}

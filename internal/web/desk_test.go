@@ -108,16 +108,16 @@ func TestLongTablesComeInParts(t *testing.T) {
 	focusIsOn(tab, "cell-lines[50].sku")
 	tab.Press("Alt+i")
 	focusIsOn(tab, "cell-lines[51].sku")
-	tab.Type("new	none")
+	tab.Type("new\tnone")
 	tab.Press("ArrowUp")
 	focusIsOn(tab, "cell-lines[50].quantity")
 	tab.Press("Ctrl+Enter") // leads to the slip
 	focusIsOn(tab, "cell-lines[51].quantity")
-	tab.Type("5")
+	tab.Type("5\r")
 	focusIsOn(tab, "cell-lines[71].quantity")
-	tab.Type("7")
+	tab.Type("7\r")
 	focusIsOn(tab, "cell-lines[221].quantity")
-	tab.Type("22")
+	tab.Type("22\r")
 	tab.Shows("Nichts zu prüfen")
 	o.want(id, doc.Done, "lines[50].quantity", "50", "lines[51].sku", "new", "lines[51].quantity", "5", "lines[71].quantity", "7",
 		"lines[221].quantity", "22", "lines[231].quantity", "230")
@@ -132,11 +132,14 @@ func TestKeysDoNotReachTheRowThatMovesUp(t *testing.T) {
 	testbrowser.Eval[any](tab, `((send) => {
 		const slow = new Promise((resolve) => (window.answer = resolve));
 		window.fetch = (...request) => slow.then(() => send(...request));
+		performance.now = () => 0; // no pause between keys, however busy the machine
 	})(fetch)`)
 	tab.Press("Alt+w", "Enter")
 	tab.Type("9")
 	testbrowser.Eval[any](tab, "answer()")
 	tab.Until(`document.querySelectorAll(".grid tbody tr").length == 1`)
+	tab.Type("7") // the rest of the same entry
+	tab.Shows("Nicht übernommen")
 	tab.Press("Ctrl+Enter")
 	tab.Shows("Nichts zu prüfen")
 	o.want(id, doc.Done, "lines[1].sku", "S2", "lines[1].quantity", "2")

@@ -20,6 +20,7 @@ import (
 	"rohrpost/internal/dispatch"
 	"rohrpost/internal/doc"
 	"rohrpost/internal/fault"
+	"rohrpost/internal/spec"
 )
 
 const (
@@ -115,6 +116,8 @@ func (e *exporter) receipt(answer *reply) (doc.Receipt, error) {
 	switch {
 	case answer.early:
 		return nil, fault.InDoubt(fmt.Errorf("before it had read the whole document, %w", e.quote(answer)))
+	case !expected && len(answer.body) == maxReply:
+		return nil, fault.InDoubt(fmt.Errorf(`with more than the %s in which "receipt" is looked for, %w`, spec.Size(maxReply), e.quote(answer)))
 	case !expected:
 		return nil, fault.InDoubt(fmt.Errorf(`with none of the values that "receipt" names, %w`, e.quote(answer)))
 	}

@@ -29,5 +29,8 @@ func Words(name string) []string {
 	return words
 }
 
+// IsLegalForm reports whether a word is one such as "mbH" or "e.K.".
+func IsLegalForm(word string) bool { return slices.Contains(legalForms, layout.Fold(word)) }
+
 // Key is the same for two spellings of one name.
 func Key(name string) string { return strings.Join(Words(name), "") }

@@ -20,7 +20,9 @@ var (
 	homeCurrency   = i18n.Define("invoice_home_currency", "the page names no currency; this is that of the account's country", "die Seite nennt keine Währung; dies ist die des Landes, in dem das Konto liegt")
 )
 
-var euroCountries = []string{"AT", "BE", "DE", "ES", "FI", "FR", "IE", "IT", "LU", "NL", "PT"}
+var euroCountries = []string{
+	"AT", "BE", "BG", "CY", "DE", "EE", "ES", "FI", "FR", "GR", "HR", "IE", "IT", "LT", "LU", "LV", "MT", "NL", "PT", "SI", "SK",
+}
 
 var dollars = map[string]string{"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD", "MX": "MXN"}
 

@@ -1,10 +1,10 @@
 package invoice
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"rohrpost/internal/checkdigit"
 	"rohrpost/internal/doc"
@@ -162,7 +162,10 @@ func withoutGTIN(number string) string {
 		key := layout.Fold(word)
 		return key == "gtin" || key == "ean" || len(key) >= len("036000291452") && checkdigit.GTIN(key)
 	})
-	return cmp.Or(strings.Join(own, " "), number)
+	if rest := strings.Join(own, " "); strings.ContainsFunc(rest, unicode.IsDigit) {
+		return rest
+	}
+	return number // what is left is only a label or a size
 }
 
 // tidy takes the unit from beside the quantity, and drops a GTIN and a tax rate that is an amount.

@@ -86,12 +86,12 @@ func (r *reader) nameDoubt(p *party) (why i18n.Message, doubted bool) {
 }
 
 // isTorn reports whether one word of a name is in lower case, as in
-// "Taxiunter nehmen", and is too long to be "und" or "van".
+// "Taxiunter nehmen", and is neither a legal form nor as short as "und" or "van".
 func isTorn(name layout.Span) bool {
 	const longestParticle = 3
 	lower := slices.DeleteFunc(name.Words(), func(w layout.Span) bool {
 		first, _ := utf8.DecodeRuneInString(w.Text())
-		return !unicode.IsLower(first) || w.Text() == "mbH"
+		return !unicode.IsLower(first) || company.IsLegalForm(w.Text())
 	})
 	return len(lower) == 1 && lower[0].From > name.From && utf8.RuneCountInString(lower[0].Text()) > longestParticle
 }

@@ -21,6 +21,10 @@ type Entry struct {
 	Input  string
 }
 
+// vacated is the origin of a place that a document has given up. It stays only as
+// the way to its successor.
+const vacated = "-"
+
 // EntryOf describes a document.
 func EntryOf(d *doc.Document) Entry {
 	return Entry{ID: d.ID, IBAN: checkdigit.Compact(d.Get("iban").String()), Input: d.Input}
@@ -101,10 +105,14 @@ func (r Register) holders(ctx context.Context, me Entry, keys []string, take fun
 func (r Register) holder(ctx context.Context, me Entry, key, value string, take func(...string) ([]string, error)) (Entry, error) {
 	for value != "" {
 		entry := decode(value)
-		if entry.ID == me.ID {
+		switch {
+		case entry.Origin == vacated:
+		case entry.ID == me.ID:
 			take = func(keys ...string) ([]string, error) { return r.get(ctx, keys) }
-		} else if state, err := r.Memory.State(ctx, entry.ID); err != nil || state != doc.Rejected && state != doc.Failed {
-			return entry, err
+		default:
+			if state, err := r.Memory.State(ctx, entry.ID); err != nil || state != doc.Rejected && state != doc.Failed {
+				return entry, err
+			}
 		}
 		key = successor(key, entry)
 		values, err := take(key)
@@ -129,7 +137,7 @@ func (r Register) Amend(ctx context.Context, me Entry, old, keys []string) error
 }
 
 // release frees my place in the line of a key's holders, or brings its entry up to date if
-// I keep it. A place with a successor is always kept, as it is the only way to that one.
+// I keep it.
 func (r Register) release(ctx context.Context, me Entry, key string, keep bool) error {
 	for {
 		value, err := r.Memory.Get(ctx, r.Space, key)
@@ -137,17 +145,19 @@ func (r Register) release(ctx context.Context, me Entry, key string, keep bool) 
 			return err
 		}
 		entry := decode(value)
-		if entry.ID == me.ID {
+		if entry.ID == me.ID && entry.Origin != vacated {
 			break
 		}
 		key = successor(key, entry)
 	}
 	next, err := r.Memory.Get(ctx, r.Space, successor(key, me))
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if keep || next != "" {
+	case keep:
 		return r.Memory.Put(ctx, r.Space, key, me.encode())
+	case next != "":
+		return r.Memory.Put(ctx, r.Space, key, Entry{ID: me.ID, Origin: vacated}.encode())
 	}
 	return r.Memory.Put(ctx, r.Space, key, "")
 }

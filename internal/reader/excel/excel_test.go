@@ -59,6 +59,7 @@ func TestRead(t *testing.T) {
 			row(`<c t="str"><f>A1</f></c>`, `<c><f>1+1</f><v>0</v></c>`), row(`<c t="str"><f>""</f><v></v></c>`, `<c><f>1+1</f><v>2</v></c>`), row(text("A"), number("0", general))),
 			Want: "!not_a_value !not_a_value\ntotal=2\nnumber=A total=0"},
 		{Name: "digits lost", Settings: plain, Files: workbook(t, "", headings, row(number("3.4012345E+17", general))), Want: "!not_a_value"},
+		{Name: "digits replaced by zeros", Settings: plain, Files: workbook(t, "", headings, row(number("1234567890123450", general))), Want: "!not_a_value"},
 		{Name: "a result of 0", Settings: plain, Files: workbook(t, "", headings, row(`<c/><c><f>1-1</f><v>0</v></c>`)), Want: "total=0"},
 		{Name: "two sheets fit", Settings: "fields: {note: Shop}", Files: shops, Fails: `"Cover" and "Orders" both have the headings`},
 		{Name: "sheet by number", Settings: `{sheet: "#2", fields: {note: Shop}}`, Files: shops, Want: "note=South\nnote=West"},

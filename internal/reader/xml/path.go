@@ -19,7 +19,7 @@ import (
 // path is a compiled XPath.
 type path struct {
 	source string
-	names  []string  // the words in it
+	starts []string  // the first step of each relative path in it
 	climbs int       // how many levels it goes up before it goes only down, if that is all it does
 	exprs  sync.Pool // evaluating changes an expression, so each goroutine needs its own
 }
@@ -32,9 +32,7 @@ var tokens = sync.OnceValue(func() *regexp.Regexp {
 
 func compile(source string, namespaces map[string]string) (*path, error) {
 	var refusal error
-	var names []string
 	unprefixed := tokens().ReplaceAllStringFunc(source, func(token string) string {
-		names = append(names, token)
 		if strings.Join(strings.Fields(token), "") == "sum(" {
 			refusal = errors.New("XPath's sum() is not exact and passes over decimal commas; read the values into a table and add them up in a step")
 		}
@@ -46,7 +44,7 @@ func compile(source string, namespaces map[string]string) (*path, error) {
 	if _, err := xpath.CompileWithNS(unprefixed, namespaces); err != nil {
 		return nil, fmt.Errorf("%q is not an XPath such as /order/total or @id: %w", source, err)
 	}
-	return &path{source, names, climbs(unprefixed), sync.Pool{New: func() any {
+	return &path{source, firstSteps(unprefixed), climbs(unprefixed), sync.Pool{New: func() any {
 		expr, _ := xpath.CompileWithNS(unprefixed, namespaces) // it compiled above
 		return expr
 	}}}, refusal
@@ -58,6 +56,17 @@ var (
 		return regexp.MustCompile(`^(/|(?:\.\./)+)(?:/?@?(?:[\pL_][\pL\pN_.:-]*(?:\(\))?|\*)(?:/|$))+$`)
 	})
 )
+
+var firstStep = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"[^"]*"|'[^']*'|(?:^|[\s(,|=<>+])(?:\./)?(?:[\pL_][\pL\pN_.-]*:)?([\pL_][\pL\pN_.-]*|\*/)`)
+})
+
+func firstSteps(source string) (steps []string) {
+	for _, match := range firstStep().FindAllStringSubmatch(predicate().ReplaceAllString(source, ""), -1) {
+		steps = append(steps, match[1])
+	}
+	return steps
+}
 
 // climbs is 2 for ../../currency, more than any depth for /order/currency, and 0
 // for a path that may depend on where exactly it starts.
@@ -81,7 +90,7 @@ func (p *path) evaluate(start cursor) (found []cursor, result any) {
 		return found, result
 	}
 	root := start.child(0)
-	if result != nil && (slices.Contains(p.names, root.Name) || strings.Contains(p.source, "*/")) {
+	if result != nil && (slices.Contains(p.starts, root.Name) || slices.Contains(p.starts, "*/")) {
 		return nil, result
 	}
 	return p.evaluateAt(root)

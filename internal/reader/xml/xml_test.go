@@ -23,6 +23,8 @@ func TestRead(t *testing.T) {
 		{Name: "below the root", Settings: `fields: {total: sum, note: o/sum/@unit}`, Files: file(spaces), Want: "total=1.5 note=a:b"},
 		{Name: "functions below the root", Settings: `fields: {count: count(id), total: count(o/id), number: "concat(id[1], '-', id[2])", paid: not(sum)}`,
 			Files: file(spaces), Want: "number=A-B total=2 count=2 paid=false"},
+		{Name: "the root's name further down", Settings: `fields: {number: normalize-space(head/o), count: count(all/*/i), total: count(*/all)}`,
+			Files: file(`<o><head><o> A </o></head><all><x><i/><i/></x></all></o>`), Want: "number=A total=1 count=2"},
 		{Name: "a predicate moves no other operand", Settings: `tables: {lines: {rows: //i, fields: {sku: "concat(n[@k='a'], '-', n[@k='b'])", quantity: "n[@k='a'] * q"}}}`,
 			Files: file(`<o><i><n k="a">2</n><n k="b">B</n><q>3</q></i></o>`), Want: "lines[1].sku=2-B lines[1].quantity=6"},
 		{Name: "rows look up", Settings: `tables: {lines: {rows: //i, fields: {sku: "../n[@k='a]']", quantity: /o/q}}}`,

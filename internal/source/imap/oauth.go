@@ -35,7 +35,6 @@ type oauthConfig struct {
 const (
 	microsoftTokens = "https://login.microsoftonline.com/%s/oauth2/v2.0/token"
 	microsoftScope  = "https://outlook.office365.com/.default"
-	tokenSpace      = "imap.token"
 	expiryNotice    = 30 * 24 * time.Hour
 )
 
@@ -102,7 +101,7 @@ func (t *tokens) refresh(ctx context.Context) (*oauth2.Token, error) {
 	block, _ := aes.NewCipher(secret[:]) // the size is right
 	box, _ := cipher.NewGCMWithRandomNonce(block)
 	key := hex.EncodeToString(name[:])
-	stored, err := t.env.Memory.Get(ctx, tokenSpace, key)
+	stored, err := t.env.Memory.Get(ctx, component.TokenSpace, key)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +112,7 @@ func (t *tokens) refresh(ctx context.Context) (*oauth2.Token, error) {
 	if err != nil {
 		return nil, err
 	}
-	return token, t.env.Memory.Put(context.WithoutCancel(ctx), tokenSpace, key, hex.EncodeToString(box.Seal(nil, nil, []byte(token.RefreshToken), nil)))
+	return token, t.env.Memory.Put(context.WithoutCancel(ctx), component.TokenSpace, key, hex.EncodeToString(box.Seal(nil, nil, []byte(token.RefreshToken), nil)))
 }
 
 // forget drops a token that the mail server did not take.

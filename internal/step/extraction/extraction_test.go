@@ -214,6 +214,8 @@ func TestANameThatAScanMayHaveSpoiltIsDoubted(t *testing.T) {
 	for _, c := range []struct{ name, text, doubt string }{
 		{"Taxiunternehmen Merle GmbH", "", ""},
 		{"Taxiunter nehmen Merle GmbH", "", " ?"},
+		{"Merle Metallbau e.K.", "", ""},
+		{"Merle Pflege gGmbH", "", ""},
 		{"Hötel du Port SARL", "Facture pour la nuit, montant TTC", " ?"},
 	} {
 		catalog := extracttest.Invoices(t)
@@ -232,9 +234,10 @@ func TestAGTINIsNoPartOfTheArticleNumber(t *testing.T) {
 Art.-Nr.                Bezeichnung     Betrag
 TB100A4                 Trennblätter    198,00
 4012345001235 (GTIN)
-4000050986428           Joghurt         275,00`)
+4000050986428           Joghurt         275,00
+4006381333931 XL        Kittel           10,00`)
 	extracttest.Run(t, step, d)
-	if got, want := rows(d, "lines", "article_number", "net_amount"), "TB100A4=198.00; 4000050986428=275.00"; got != want {
+	if got, want := rows(d, "lines", "article_number", "net_amount"), "TB100A4=198.00; 4000050986428=275.00; 4006381333931 XL=10.00"; got != want {
 		t.Errorf("the items are %q, want %q", got, want)
 	}
 }

@@ -135,6 +135,16 @@ func TestWithNoMasterData(t *testing.T) {
 	extracttest.Correct(t, step, misread, fields{"iban": second})
 	run("Zeder AG", second, nil)
 	run("Zeder AG", known, misread)
+
+	// One that was rejected, retried and overridden does not get its first place back.
+	forged := run("Linde KG", strange, nil)
+	memory.States[forged.ID] = doc.Rejected
+	genuine := run("Linde KG", known, nil)
+	delete(memory.States, forged.ID)
+	extracttest.Run(t, step, forged)
+	extracttest.Correct(t, step, forged, nil)
+	run("Linde KG", known, nil)
+	run("Linde KG", strange, genuine)
 }
 
 func TestSuggestions(t *testing.T) {

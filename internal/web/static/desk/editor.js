@@ -11,11 +11,15 @@ import { watchPointer } from "./pointing.js";
 /** @typedef {import("./cell.js").Change} Change */
 /** @typedef {import("./cell.js").Ref} Ref */
 
+/** Keys that follow each other within so many milliseconds are one entry. */
+const ONE_ENTRY = 1000;
+
 export class Editor {
   /** @type {Cell | undefined} the cell that has the focus, or had it last */
   current;
   /** @type {Cell[]} the doubtful cells that the clerk has come to, in that order */
   #visited = [];
+  #refusedAt = -Infinity;
 
   /**
    * @param {HTMLElement} main
@@ -35,7 +39,7 @@ export class Editor {
       this.choices.close();
       if (isCell(target)) draft.leave(target);
     });
-    main.addEventListener("beforeinput", (event) => isCell(event.target) && draft.shifting && event.preventDefault());
+    main.addEventListener("beforeinput", (event) => isCell(event.target) && this.#refusesKey() && event.preventDefault());
     main.addEventListener("input", ({ target }) => isCell(target) && this.#type(target));
     main.addEventListener("click", (event) => {
       const button = within(event, "button");
@@ -115,6 +119,17 @@ export class Editor {
     return this.draft.send(...changes);
   }
 
+  /**
+   * While rows are moving, a key would hit the wrong one. The rest of that entry is
+   * refused with it, since the tail of an amount would pass for an amount.
+   */
+  #refusesKey() {
+    if (!this.draft.shifting && performance.now() - this.#refusedAt > ONE_ENTRY) return false;
+    this.#refusedAt = performance.now();
+    Object.assign(one(this.main, "#done", HTMLElement), { textContent: this.main.dataset.tooEarly, className: "refused" });
+    return true;
+  }
+
   /** @param {Cell} cell */
   #enter(cell) {
     this.current = cell;
@@ -145,7 +160,7 @@ export class Editor {
    * @param {Cell} cell
    */
   async confirm(cell) {
-    if (this.draft.shifting) return;
+    if (this.#refusesKey()) return;
     const picked = this.choices.chosen?.changes;
     // Whatever else changes a cell confirms it too, and its text may not be here yet.
     const confirmation = this.draft.isChanging(cell) ? [] : [{ ...refOf(cell), kind: "confirm", text: cell.defaultValue }];

@@ -120,7 +120,7 @@ func TestBodiesAndParts(t *testing.T) {
 		"base64 short of one":          {base64 + "YWJj\nZA=", "+f=abcd (damaged)"},
 		"uuencoded":                    {file + "Content-Transfer-Encoding: x-uuencode\n\nbegin 644 f\n#0V%T\n`\nend\n", "+f=Cat"},
 		"uuencoded with no begin":      {file + "Content-Transfer-Encoding: x-uuencode\n\n#0V%T\n`\nend\n", "+f= (damaged)"},
-		"prose like its begin":         {"Subject: s\n\nBegin 2027 with us\n", ""},
+		"prose like its begin":         {"Subject: s\n\nBegin 2027 with us\n", "Begin 2027 with us"},
 		"uuencoded with no end":        {"Subject: s\n\ntext\nbegin 644 c.txt\n#0V%T\n", "stray"},
 		"boundary not quoted":          {"Content-Type: multipart/mixed; boundary=--=_b\n\n----=_b\n" + file + "\n1\n----=_b--", "+f=1"},
 		"boundary indented":            {mixed + "--b\n\ntext\n --b\n" + base64 + "YQ==\n--b--", "stray"},

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"rohrpost/internal/mapping/readertest"
@@ -42,14 +41,11 @@ func BenchmarkSplitCSV(b *testing.B) {
 			b.Fatal(err)
 		}
 		run := testbin.Command(b, dir, "run")
-		if out, err := run.CombinedOutput(); err != nil {
-			b.Fatalf("%v\n%s", err, out)
-		}
+		_, peak := site{b, dir}.timed(run) // the kernel's own figure would include this process's peak
 		var status struct{ States map[string]int }
 		if err := json.Unmarshal([]byte(testbin.Run(b, dir, "status", "--json")), &status); err != nil || status.States["done"] != rows {
 			b.Fatalf("got %v, %v", status.States, err)
 		}
-		peak := float64(run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 		b.ReportMetric(peak, "peak-MB")
 		b.ReportMetric(rows/(run.ProcessState.UserTime()+run.ProcessState.SystemTime()).Seconds(), "docs/cpu-s")
 	}

@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	saverSlots    = 8 // batches at a time
-	documentSlots = 4 // of each
+	saverSlots    = 32 // batches at a time, which share their syncs
+	documentSlots = 4  // of each
 )
 
 type saver struct {

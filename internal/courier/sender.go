@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	uploadSlots = 8
+	uploadSlots = 16
 	// ourName stands where the hot folder and the folder export expect a scenario.
 	ourName = "courier"
 )
